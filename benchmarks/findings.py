@@ -127,7 +127,7 @@ def judge(real: Drawn, seed: int) -> Callable[[Drawn], Diagnosis]:
 
 def trial(pool: Pool, faults: Callable[..., Faults], n: int, seed: int) -> Iterator[Any]:
     """One random split: each fault, and a function that diagnoses it."""
-    rng = np.random.default_rng([n, seed])
+    rng = np.random.default_rng([seed, n])
     first = rng.permutation(SPOILT)[:n]
     real, rest = np.split(rng.permutation(np.setdiff1d(np.arange(len(pool.classes)), first)), [n])
     run = judge(pool.take(real), seed)
@@ -197,7 +197,7 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path, nargs="?")
     parser.add_argument("--cache", type=Path, default=Path("build/findings"))
     parser.add_argument("--sizes", type=int, nargs="+", default=[200, 1000])
-    parser.add_argument("--trials", type=int, default=10)
+    parser.add_argument("--trials", type=int, default=20)
     given = parser.parse_args()
     warnings.filterwarnings("ignore", "the images hold only")  # the black frames
     pool = pool_of(given.folder, given.cache)

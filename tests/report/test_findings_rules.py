@@ -12,7 +12,7 @@ from scipy import ndimage
 
 import geneval_lite as ge
 from geneval_lite._pairs.nearest import nearest
-from geneval_lite.course import zoo
+from geneval_lite.course import datasets, zoo
 from geneval_lite.report import findings
 from geneval_lite.report.findings.appearance import MEASURES
 from geneval_lite.report.findings.case import Case, K, Neighbors
@@ -101,9 +101,71 @@ def samples_that_all_lean_one_way_are_flawed_though_not_remote(rng):
     return even(rng), even(rng, spread=0.7) + 2.5 * np.eye(16)[0]
 
 
-@scene("only gross", shared_flaw__CHANCE=0)
+@scene("only gross")
 def a_few_samples_lean_one_way_by_chance(rng):
     return rng.normal(size=(2, 10, 16))
+
+
+def flat(rng, n):
+    """Wide in twenty directions, and thin in the last."""
+    return rng.normal(size=(n, 21)) * ([1] * 20 + [0.1])
+
+
+@scene("low_fidelity", shown=lambda row: row < 150, shared_flaw__LEAST_SHARE=1)
+def a_quarter_of_the_samples_leave_a_thin_real_set_sideways(rng):
+    return flat(rng, 600), flat(rng, 600) + 2 * np.outer(np.arange(600) < 150, np.eye(21)[20])
+
+
+@scene("", shared_flaw__LEAST_SHARE=0)
+def one_in_twelve_does(rng):
+    x, y = flat(rng, 1000)[:, 12:], flat(rng, 1000)[:, 12:]
+    return x, y + 1.5 * np.outer(np.arange(1000) < 85, np.eye(9)[8])
+
+
+@scene("low_fidelity", symptoms__NEARLY_ALL=1)
+def junk_of_no_kind_loses_no_kind(rng):
+    return even(rng, 600), modes(rng, [86] * 7 + [0] * 3, 2)
+
+
+@scene("low_fidelity, missing_modes", symptoms__NEARLY_ALL=0)
+def some_junk_does_not_hide_lost_modes(rng):
+    return even(rng, 600), np.r_[modes(rng, [60] * 7 + [0] * 3), modes(rng, [25] * 7 + [0] * 3, 2)]
+
+
+@scene("collapse", symptoms__CLUMPS=0)
+def a_few_images_lack_some_kinds(rng):
+    return even(rng, 600), modes(rng, [0] * 3 + [25] * 7).repeat(4, axis=0)
+
+
+@scene("collapse, missing_modes", symptoms__CLUMPS=1)
+def twins_do_not_hide_lost_modes(rng):
+    return even(rng, 600), modes(rng, [0] * 5 + [60] * 5).repeat(2, axis=0)
+
+
+def dark_and_twinned(rng, pairs):
+    x, y, images = seen(rng, pictures(rng, 600), pictures(rng, 600) - 50)
+    return x, twinned(rng, y, pairs, 0.2), images
+
+
+@scene("appearance", symptoms__ALIKE=0)
+def a_few_dark_images_pass_for_twins(rng):
+    return dark_and_twinned(rng, 40)
+
+
+@scene("collapse, appearance", symptoms__ALIKE=1)
+def darkness_does_not_explain_many_twins(rng):
+    return dark_and_twinned(rng, 150)
+
+
+@scene("missing_modes", missing_modes__STARVED_WITHIN=0)
+def other_garments_stray_to_the_rim_of_the_lost_coats(rng):
+    x, classes = zoo.features(datasets.images("spare")[:2100]), datasets.labels("spare")[:2100]
+    return x[:1000], x[1000:][classes[1000:] != 4]
+
+
+@scene("imbalance, only gross")
+def a_few_samples_crowd_one_of_many_modes(rng):
+    return modes(rng, [25] * 40), modes(rng, [30] + [1] * 39)
 
 
 @scene("repeats", evidence__ROUNDING=0, repeats__MOST_SHARE=0)
@@ -209,7 +271,7 @@ def a_slight_one(rng):
     return rng.normal(size=(6000, 2)), rng.normal(0, 0.89, (6000, 2))
 
 
-@scene("low_fidelity", __init____MOST=1)
+@scene("low_fidelity", symptoms__MOST=1)
 def good_samples_of_one_kind_among_junk(rng):
     return even(rng, 600), np.r_[modes(rng, [250] + [0] * 9), even(rng, 350, spread=2)]
 
@@ -221,7 +283,7 @@ def cells_that_cut_a_mode_in_many_dimensions_are_not_missing(rng):
 
 @scene("missing_modes", missing_modes__STARVED=0)
 def a_mode_with_a_few_strays(rng):
-    return modes(rng, [200] * 10), modes(rng, [24] + [220] * 9)
+    return modes(rng, [200] * 10), modes(rng, [38] + [220] * 9)
 
 
 @scene("imbalance", missing_modes__STARVED=0.7, imbalance__SURPLUS=9)
@@ -249,19 +311,24 @@ def a_lost_mode_of_one_in_a_hundred(rng):
     return modes(rng, [30] + [300] * 9), modes(rng, [0] + [300] * 9)
 
 
-@scene("low_diversity", missing_modes__LEAST_IF_TROUBLED=0)
+@scene("low_diversity", missing_modes__TROUBLED={0.02: 0.07})
 def a_small_group_emptied_beside_another_fault(rng):
     return modes(rng, [30] + [70] * 9), modes(rng, [0] + [70] * 9, 0.7)
 
 
-@scene("low_diversity", missing_modes__STARVED_IF_TROUBLED=0.25)
+@scene("low_diversity", missing_modes__TROUBLED={0.15: 0.6})
 def a_group_thinned_beside_another_fault(rng):
-    return modes(rng, [100] * 10), modes(rng, [17] * 2 + [120] * 8, 0.7)
+    return modes(rng, [200] * 10), modes(rng, [50] * 2 + [240] * 8, 0.7)
 
 
-@scene("low_diversity, missing_modes", missing_modes__STARVED_IF_TROUBLED=0)
+@scene("low_diversity, missing_modes", missing_modes__TROUBLED={0.08: 0})
 def a_narrowing_does_not_hide_lost_modes(rng):
     return even(rng), modes(rng, [0] * 3 + [60] * 7, 0.6)
+
+
+@scene("low_diversity, missing_modes", missing_modes__TROUBLED={0.08: 0.07})
+def nor_does_it_hide_large_ones_that_strays_reach(rng):
+    return modes(rng, [100] * 10), modes(rng, [13] * 2 + [120] * 8, 0.7)
 
 
 @scene("missing_modes", missing_modes__TOGETHER=1)
@@ -434,7 +501,7 @@ def test_neighbours_even_out_the_cells_of_one_mode(monkeypatch):
 
     def uneven():
         everyone = (np.ones(len(s.features), bool) for s in (case.real, case.generated))
-        tally = MODULES["groups"].share_out(case, *everyone)[0]
+        tally = MODULES["groups"].share_out(case, *everyone, 30)[0]
         return np.sum(np.abs(np.log(tally.served[tally.real[50:]] + 1e-9)) > np.log(1.5))
 
     before = uneven()
@@ -448,7 +515,7 @@ def test_the_share_is_a_number_where_spoilt_samples_leave_most_groups_empty():
 
     def tally(cells):
         got = np.bincount(cells, minlength=10)
-        return MODULES["groups"].Tally(rows % 10, cells, np.full(10, 40), got, got / 40)
+        return MODULES["groups"].Tally(rows % 10, cells, np.full(10, 40), got, got / 40, None)
 
     finding = MODULES["missing_modes"].missing_modes(case, tally(rows % 2), tally(rows % 8))
     assert finding.share == pytest.approx(0.8)
@@ -459,10 +526,21 @@ def test_a_shared_flaw_is_counted_in_the_samples_that_have_it(monkeypatch):
     y = even(rng, spread=0.7)
     y[:300, 0] += 5
     case, everyone = case_of(even(rng), y), np.ones(400, bool)
-    share, rows = module.shared_flaw(case, everyone)
+    far = MODULES["remoteness"].remoteness(case.real_neighbors, case.nearest_real)
+    share, rows = module.set_apart(case, everyone, module.BEYOND)
     assert share == pytest.approx(0.75, abs=0.05) and np.mean(rows < 300) > 0.95
-    monkeypatch.setattr(module, "BEYOND", 0.1)
-    assert np.mean(module.shared_flaw(case, everyone)[1] < 300) < 0.85
+    monkeypatch.setattr(MODULES["low_fidelity"], "BEYOND", 0.02)
+    assert MODULES["low_fidelity"].low_fidelity(case, far, everyone).share != pytest.approx(
+        share, abs=0.05
+    )
+
+
+def test_the_probe_accuses_by_chance_no_more_often_than_its_level(monkeypatch):
+    module = MODULES["shared_flaw"]
+    monkeypatch.setattr(module, "LEVEL", 0.05)
+    monkeypatch.setattr(module, "LEAST_SHARE", 0)
+    cases = (case_of(*np.random.default_rng(i).normal(size=(2, 60, 30))) for i in range(200))
+    assert np.mean([module.set_apart(c, np.ones(60, bool), 0.9)[0] > 0 for c in cases]) <= 0.05
 
 
 def test_every_threshold_has_a_scene():

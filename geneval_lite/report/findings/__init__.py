@@ -5,7 +5,6 @@ be large enough to matter, or a big enough sample would convict every model of e
 Each kind has a file. This one runs them in order, and tells each what the earlier ones explain.
 """
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,14 +17,15 @@ from .appearance import Appearance, appearance
 from .case import Case
 from .collapse import collapse
 from .evidence import LEVEL, SHOWN, coincide, histogram
-from .groups import share_out
+from .groups import group_count, share_out
 from .imbalance import imbalance
 from .low_diversity import low_diversity
-from .low_fidelity import LOCAL, low_fidelity
+from .low_fidelity import LOCAL, low_fidelity, subtle_flaw
 from .missing_modes import holes, missing_modes, small_modes
 from .pixels import look_at
 from .remoteness import remoteness
 from .repeats import count_repeats, repeats
+from .symptoms import causes
 from .wrong_class import wrong_class
 
 __all__ = ["KINDS", "SHOWN", "Diagnosis", "diagnose"]
@@ -35,7 +35,6 @@ KINDS = (
     *("low_diversity", "missing_modes", "imbalance"),
 )
 FEW = 200  # samples, under which most planted faults go unnamed
-MOST = 0.5  # of the samples. If more are unlike real data, their proportions mean nothing
 SHARED = 0.01  # of the samples may be in the real set too, and not move a score
 TESTED = 1000  # the most rows of each set for the two-sample test
 
@@ -69,7 +68,8 @@ def diagnose(case: Case) -> Diagnosis:
     repeated = repeats(case, counted.leaders, counted.blank, counted.again & (collapsed is None))
     if not distinct.any():
         distinct = np.arange(len(distinct)) == 0
-    tally, matched, spread = share_out(case, real_distinct, distinct)
+    count, finer = map(group_count, (min(len(real_distinct), len(distinct)), len(real_distinct)))
+    tally, matched, spread = share_out(case, real_distinct, distinct, count)
     far = remoteness(case.real_neighbors, case.nearest_real, LOCAL)
     lost = remoteness(case.generated_neighbors, case.nearest_generated)
 
@@ -80,24 +80,23 @@ def diagnose(case: Case) -> Diagnosis:
         notes.append(columns.note(case, small))
         unreal = unreal or columns.wrong_columns(case, small, tally, distinct)
 
-    # And with the set? Blurred or noisy images all look alike to an embedder, so do not ask then.
+    # And with the set? Beside another fault, a gap must remain once that is undone.
     hollow, in_hole = holes(case, lost)
     lost = lost._replace(other=np.where(in_hole, np.nan, lost.other))
     narrow = None if collapsed else low_diversity(case, far, lost, tally, matched, spread)
     doubt = matched if unreal or narrow or look.damaged else None
-    missing = missing_modes(case, tally, doubt)
+    missing = missing_modes(case, tally, doubt, bool(narrow and not look.damaged))
     uneven = imbalance(case, tally, doubt, far, missing.share if missing else 0)
-    if unreal and unreal.share > MOST:
-        uneven = None
-    if look.finding and look.damaged and (narrow or uneven):
-        aside = " The embedder also finds them less varied, which that alone can cause."
-        look = look._replace(finding=replace(look.finding, message=look.finding.message + aside))
-        narrow = uneven = None
+    if finer > count and not (doubt or missing or uneven):  # few samples can still crowd one group
+        fine = share_out(case, real_distinct, distinct, finer)[0]
+        uneven = imbalance(case, fine, None, far, 0)
     if not (doubt or collapsed or missing or uneven):
         missing = small_modes(case, hollow, in_hole)
+        if not (missing or look.finding):
+            unreal = subtle_flaw(case, distinct)
 
     found = collapsed, repeated, unreal, look.finding, wrong_class(case), narrow, missing, uneven
-    findings = tuple(filter(None, found))
+    findings = causes(filter(None, found), look, distinct.mean())
     told_apart = bool(findings) or look.told_apart or _classifier_tells(case)
     real_gaps, gaps = case.real_neighbors.distance[:, 0], case.nearest_real.distance[:, 0]
     title = "Low fidelity moves the generated bars to the right."

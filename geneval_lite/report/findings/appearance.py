@@ -40,11 +40,15 @@ GROSS = 0.25  # from a half. Milder damage does not account for what an embedder
 
 
 class Appearance(NamedTuple):
-    """The finding, a chart for each difference, gross damage, and if any test rejected."""
+    """The finding, a chart for each difference, and if any test rejected.
+
+    ``gross`` says whether a difference is gross, and ``damaged`` whether such a one hides content.
+    """
 
     finding: Finding | None = None
     charts: tuple[Chart, ...] = ()
     damaged: bool = False
+    gross: bool = False
     told_apart: bool = False
 
 
@@ -101,4 +105,5 @@ def appearance(case: Case, looks: tuple[Looks, Looks], tally: Tally, distinct: A
     listed = " and ".join(filter(None, [", ".join(phrases[:-1]), phrases[-1]]))
     message = f"The samples look different from real images. They are {listed}."
     finding = Finding("appearance", message, max(0, *shares), tuple(evidence[:4]))
-    return Appearance(finding, tuple(charts[:2]), bool(damaged), True)
+    gross = max(map(abs, found.values())) >= GROSS
+    return Appearance(finding, tuple(charts[:2]), bool(damaged), bool(gross), True)

@@ -13,13 +13,15 @@ from .case import Case, K
 from .evidence import LEVEL
 
 MOST_GROUPS = 40  # a few for each class of a usual data set
-GROUP_SIZE = 15  # of the smaller set. An empty group with less due to it could be chance
+GROUP_SIZE = 15  # points. An empty group with less due to it could be chance
 EVEN = 1.5  # neighbours must confirm a gap by this factor, for it to be no artefact of the cells
 SKETCH = 256  # wider features are projected at random, which keeps distances to a few percent
 
 
 class Groups:
-    """k-means cells of the real set. ``real`` holds the group of each real point."""
+    """k-means cells of the real set. ``real`` holds the group of each real point, and ``squared``
+    its squared distance to each centre.
+    """
 
     def __init__(self, values: Array, count: int, rng: np.random.Generator) -> None:
         width = values.shape[1]
@@ -36,7 +38,7 @@ class Groups:
         squared, size = _squared(x, self.centres), sizes[cells]
         own = np.arange(len(x)), cells
         squared[own] = np.where(size > 1, squared[own] * (size / (size - 1).clip(1)) ** 2, np.inf)
-        self.real = squared.argmin(axis=1)
+        self.real, self.squared = squared.argmin(axis=1), squared
 
     def sketch(self, values: Array) -> Array:
         """The points in the space of the centres, where the real mean is 0."""
@@ -58,6 +60,7 @@ class Tally(NamedTuple):
     """The group of each real point and of each sample, and the counts of both in each group.
 
     ``served`` is each group's share of the samples, over its share of the real points.
+    ``squared`` holds the squared distances to the centres, of the points that are counted.
     """
 
     real: Array
@@ -65,10 +68,21 @@ class Tally(NamedTuple):
     due: Array
     got: Array
     served: Array
+    squared: tuple[Array, Array]
 
     def shares(self, groups: Array) -> tuple[float, float]:
         """The part of the real set, and of the samples, that those groups hold."""
         return self.due[groups].sum() / self.due.sum(), self.got[groups].sum() / self.got.sum()
+
+    def inner(self, groups: Array) -> "Tally":
+        """The tally without the outer half of those groups, where strays from the others land."""
+        depths = [d[:, ~groups].min(axis=1) - d[:, groups].min(axis=1) for d in self.squared]
+        rim = np.median(depths[0][depths[0] >= 0])
+        due, got = (
+            np.bincount(d.argmin(axis=1)[(depth < 0) | (depth >= rim)], minlength=len(groups))
+            for d, depth in zip(self.squared, depths, strict=True)
+        )
+        return self._replace(due=due, got=got)
 
     def caption(self, group: int) -> str:
         """The same for one group, in words."""
@@ -104,14 +118,20 @@ class Tally(NamedTuple):
         )
 
 
-def share_out(case: Case, real_distinct: Array, distinct: Array) -> tuple[Tally, Tally, float]:
+def group_count(size: int) -> int:
+    """How many groups a set of that size can fill."""
+    return int(np.clip(size // GROUP_SIZE, 2, MOST_GROUPS))
+
+
+def share_out(
+    case: Case, real_distinct: Array, distinct: Array, count: int
+) -> tuple[Tally, Tally, float]:
     """Two tallies of the distinct samples, and their spread over that of the real set.
 
     For the second, the samples are first given the real set's mean and spread. That undoes much
     of what a blur or a narrowing does to the groups, but brings no lost mode back.
     """
     x, y = case.real.features.values, case.generated.features.values
-    count = int(np.clip(min(len(x), len(y)) // GROUP_SIZE, 2, MOST_GROUPS))
     groups: Groups = case.kept(f"{count} groups", lambda: Groups(x, count, case.rng("groups")))
     y, count = groups.sketch(y), len(groups.centres)
     spread = _spread(y[distinct]) / groups.spread if groups.spread else 1.0
@@ -121,8 +141,11 @@ def share_out(case: Case, real_distinct: Array, distinct: Array) -> tuple[Tally,
         return due, got, (got / got.sum()) / (due.clip(0.5) / due.sum())
 
     def tally(points: Array) -> Tally:
-        cells = _squared(points, groups.centres).argmin(axis=1)
-        return Tally(groups.real, cells, *counts(groups.real[real_distinct], cells[distinct]))
+        squared = _squared(points, groups.centres)
+        cells = squared.argmin(axis=1)
+        due, got, served = counts(groups.real[real_distinct], cells[distinct])
+        counted = groups.squared[real_distinct], squared[distinct]
+        return Tally(groups.real, cells, due, got, served, counted)
 
     # In many dimensions k-means cuts one mode into cells that only its own points can tell apart.
     near = case.real_neighbors.index[real_distinct, :K], case.nearest_real.index[distinct, :K]

@@ -7,7 +7,7 @@ from ..results import Exhibit, Finding
 from .case import Case
 from .evidence import LEVEL, SHOWN, about
 from .remoteness import Remoteness, remoteness, strays
-from .shared_flaw import shared_flaw
+from .shared_flaw import BEYOND, aligned, set_apart
 
 LOCAL = 0.7  # of the yardstick. With a wholly local one, junk hides beside odd real images
 CONFIRMED = 0.15  # a lax level, at which that one must agree, or a sparse class would look remote
@@ -21,8 +21,17 @@ def low_fidelity(case: Case, far: Remoteness, distinct: Array) -> Finding | None
         share = 0.0
     rows = np.flatnonzero(distinct & (far.other > mark))
     rows = rows[np.argsort(-far.other[rows], kind="stable")]
-    if (flawed := shared_flaw(case, distinct))[0] > share:
+    if aligned(case, distinct) and (flawed := set_apart(case, distinct, BEYOND))[0] > share:
         share, rows = flawed
+    return _finding(case, share, rows)
+
+
+def subtle_flaw(case: Case, distinct: Array) -> Finding | None:
+    """The finding, from samples that a probe puts beyond every real point."""
+    return _finding(case, *set_apart(case, distinct, 1))
+
+
+def _finding(case: Case, share: float, rows: Array) -> Finding | None:
     if not share:
         return None
     evidence = [Exhibit("The least like real data", case.generated.samples(rows[:SHOWN]))]

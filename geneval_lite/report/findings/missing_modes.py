@@ -1,5 +1,7 @@
 """``missing_modes``: kinds of real data that the model all but never makes."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy import stats
 
@@ -12,35 +14,65 @@ from .imbalance import SURPLUS
 from .remoteness import Remoteness, spacing, strays
 
 STARVED = 0.25  # of what the other groups get. Not 0, since samples of a like kind stray in
-STARVED_IF_TROUBLED = 0.1  # another fault moves samples between groups too
+STARVED_WITHIN = 0.15  # the same for the inner half of scarce groups, which strays seldom reach
+# Another fault empties the odd group too. So much of the real set must then get so little.
+TROUBLED = {0.08: 0.07, 0.15: 0.19}
 THINNED = 0.2  # of their due. Where one kind crowds out the rest, they still get about so much
 LEAST_SHARE = 0.02  # of the real set
-LEAST_IF_TROUBLED = 0.08  # another fault empties the odd group; a lost class of ten is more
 MOST_LOST = 0.8  # of the real set. Where more lies far from the samples, that is no hole
 TOGETHER = 0.5  # of a lost point's neighbours are lost too. A lost fringe is scattered
 
 
-def missing_modes(case: Case, tally: Tally, matched: Tally | None) -> Finding | None:
-    """The finding. Beside another fault, a group must starve in the ``matched`` tally too."""
+def missing_modes(
+    case: Case, tally: Tally, matched: Tally | None, narrow: bool = False
+) -> Finding | None:
+    """The finding. Beside another fault, a group must starve in the ``matched`` tally too.
+
+    A ``narrow`` model leaves many groups scarce, so the emptiest are then held against those.
+    """
     served = tally.served
     due, got = tally.shares(served < SURPLUS)
     level = float(np.clip(got / due, THINNED, 1))
-    due, got = tally.shares(served < level / SURPLUS)
+    scarce, usual = served < level / SURPLUS, level
+    due, got = tally.shares(scarce)
     if got > STARVED * level * due:  # these are scarce, and the emptiest of them may be unlucky
         level = got / due
-    starved, least = served < STARVED * level, LEAST_SHARE
+    suspects = [served < STARVED * level]
     if matched is not None:
-        starved = np.maximum(served, matched.served) < STARVED_IF_TROUBLED * level
-        least = LEAST_IF_TROUBLED
-    if tally.shares(starved)[0] < least or not tally.surely(starved, level):
-        return None
+        level = level if narrow else usual
+        suspects = list(_emptiest(tally, matched, level))
+    for starved in suspects:
+        if tally.shares(starved)[0] >= LEAST_SHARE and tally.surely(starved, level):
+            break
+    else:
+        if matched is not None or not _only_strays(tally, starved := scarce, usual):
+            return None
 
     # A group that is half lost and half kept holds part of what is missing.
-    usual = max(float(np.median(served[tally.real[~starved[tally.real]]])), THINNED)
-    short = served < (usual / 2 if matched is None else STARVED * usual)
+    rest = max(float(np.median(served[tally.real[~starved[tally.real]]])), THINNED)
+    short = served < (rest / 2 if matched is None else STARVED * rest)
     due, got = tally.shares(starved | short)
-    share = float(due - got / usual)
+    share = float(due - got / rest)
     return _finding(case, share, _exhibits(case, tally, starved))
+
+
+def _only_strays(tally: Tally, groups: Array, level: float) -> bool:
+    """Whether all that those groups get lands at their rim."""
+    if tally.shares(groups)[0] < min(TROUBLED):
+        return False
+    due, got = (inner := tally.inner(groups)).shares(groups)
+    return got < STARVED_WITHIN * level * due and inner.surely(groups, level)
+
+
+def _emptiest(tally: Tally, matched: Tally, level: float) -> Iterator[Array]:
+    """The least served groups, if together they starve in both tallies."""
+    order = np.argsort(np.maximum(tally.served, matched.served), kind="stable")
+    shares = tally.due[order].cumsum() / tally.due.sum()
+    for least, most in TROUBLED.items():
+        groups = np.isin(np.arange(len(order)), order[: np.searchsorted(shares, least) + 1])
+        due = tally.due[groups]
+        if max(t.served[groups] @ due for t in (tally, matched)) < most * level * due.sum():
+            yield groups
 
 
 def _exhibits(case: Case, tally: Tally, starved: Array) -> list[Exhibit]:
