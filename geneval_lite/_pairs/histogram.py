@@ -5,8 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from .._core.arrays import blocks, squared_distances_to
+from .._core.arrays import squared_distances_to
 from .._core.checks import Array
+from .._core.compiled import compiled
 from .tiles import Pairs, Tile
 
 STEPS = np.arange(100) / 100
@@ -83,17 +84,9 @@ def _count(pairs: Pairs, low: float, top: float) -> tuple[Array, Array, float]:
 
     def count(tile: Tile) -> tuple[Array, Array, float]:
         margin = pairs.error(tile.row_norms, np.array(top**2)).max() / slack * scale**2
-        width, bins, sums, unsure = len(tile.column_norms), np.zeros(101, int), np.zeros(3), []
-        for part in blocks(len(tile.squared), 2**15 // width):
-            squares = np.multiply(tile.squared[part].clip(low**2), scale**2, dtype=np.float64)
-            steps = np.sqrt(squares)
-            clear = (np.abs(squares - np.rint(steps) ** 2) > margin) & (steps < 100)
-            wanted = ~np.tri(len(steps), width, part.start, bool) if tile.diagonal else np.True_
-            unsure.append(np.flatnonzero(wanted & ~clear) + part.start * width)
-            steps = steps[wanted & clear]
-            bins += np.bincount(steps.astype(int) + 1, minlength=101)
-            sums += _powers(1 - steps / 100)
-        i, j = np.divmod(np.concatenate(unsure), width)
+        bins, sums = np.zeros(101, np.int64), np.zeros(3)
+        unsure = _bin(tile.squared, tile.diagonal, low, scale, margin, bins, sums)
+        i, j = np.divmod(np.flatnonzero(unsure), unsure.shape[1])
         exact = pairs.exact(i + tile.rows.start, j + tile.columns.start)
         u = exact.clip(low, top) / (top or 1)
         bins += np.bincount(np.searchsorted(STEPS, u, "right"), minlength=101)
@@ -101,6 +94,31 @@ def _count(pairs: Pairs, low: float, top: float) -> tuple[Array, Array, float]:
 
     bins, sums, longest = zip(*pairs.map(count), strict=True)
     return np.sum(bins, axis=0).cumsum()[:100], np.sum(sums, axis=0), max(longest)
+
+
+@compiled(fastmath={"reassoc", "nnan", "nsz"})
+def _bin(
+    squared: Array, upper: bool, low: float, scale: float, margin: float, bins: Array, sums: Array
+) -> Array:
+    """Add up the distances that lie clear of every step, and mark the others."""
+    unsure, places = np.zeros(squared.shape, np.bool_), np.empty(squared.shape[1], np.uint32)
+    for i in range(len(squared)):
+        first = i + 1 if upper else 0
+        row, marks, gaps, squares = squared[i, first:], unsure[i, first:], 0.0, 0.0
+        for j in range(len(row)):  # on SIMD, which the counting below cannot be
+            square = max(np.float64(row[j]), low * low) * scale * scale
+            step = np.sqrt(square)
+            clear = (abs(square - np.rint(step) ** 2) > margin) & (step < 100)
+            marks[j], places[j] = not clear, np.int32(step + 1 if clear else 0)
+            gap = 1 - step * 0.01 if clear else 0.0
+            gaps, squares = gaps + gap, squares + gap * gap
+        for j in range(len(row)):
+            bins[places[j]] += 1
+        sums[1] += gaps
+        sums[2] += squares
+    bins[0] = 0
+    sums[0] = bins.sum()
+    return unsure
 
 
 def _powers(x: Array) -> Array:
