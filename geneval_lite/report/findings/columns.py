@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..._core.arrays import blocks
 from ..._core.checks import Array
 from ..results import Exhibit, Finding
 from .appearance import apart
@@ -18,14 +19,19 @@ MOST_COLUMNS = 100  # that are tested, the smallest first
 
 def small_columns(case: Case) -> Array:
     """The columns that do not count, if they are half or more of a table that no embedder made."""
-    variances = case.kept("variances", lambda: case.real.features.values.var(0, dtype=np.float64))
+    if case.real.features.origin is not None:
+        return np.arange(0)
+    variances = case.kept("variances", lambda: _variances(case.real.features.values))
     order = np.argsort(variances, kind="stable")[np.sum(variances == 0) :]
     small = order[np.cumsum(variances[order]) < UNHEARD * variances.sum()]
-    return (
-        small
-        if case.real.features.origin is None and len(small) >= MOST * len(order)
-        else small[:0]
-    )
+    return small if len(small) >= MOST * len(order) else small[:0]
+
+
+def _variances(x: Array) -> Array:
+    """Of each column, with no float64 copy of the whole table."""
+    mean = x.mean(axis=0, dtype=np.float64)
+    centred = (x[part] - mean for part in blocks(len(x), 2**17 // x.shape[1] + 1))
+    return np.sum([np.einsum("ij,ij->j", c, c) for c in centred], axis=0) / len(x)
 
 
 def note(case: Case, small: Array) -> str:
