@@ -127,7 +127,7 @@ def judge(real: Drawn, seed: int) -> Callable[[Drawn], Diagnosis]:
 
 def trial(pool: Pool, faults: Callable[..., Faults], n: int, seed: int) -> Iterator[Any]:
     """One random split: each fault, and a function that diagnoses it."""
-    rng = np.random.default_rng([seed, n])
+    rng = np.random.default_rng([n, seed, 1])
     first = rng.permutation(SPOILT)[:n]
     real, rest = np.split(rng.permutation(np.setdiff1d(np.arange(len(pool.classes)), first)), [n])
     run = judge(pool.take(real), seed)
