@@ -21,7 +21,7 @@ CONFIDENCE = 0.9
 DUPLICATE, TWIN = 0.002, 0.2  # in the shifted search and in the warped one
 # However unlike the training set the held-out images are, a copy must score below these. Samples
 # can be plainer than real images, and plain images find closer matches by chance.
-SHIFTED_CEILING, WARPED_CEILING = 1.0, 0.5
+SHIFTED_CEILING, WARPED_CEILING = 1.0, 0.65
 
 
 class NotHeldOut(ValueError):

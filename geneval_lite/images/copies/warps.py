@@ -17,7 +17,7 @@ from .waves import SIDE, Band, places, thumbnails
 
 COARSE, FINE = Band(16, 10, peak=7), Band(SIDE, 16, peak=7)
 SHORTLIST = 64, 160  # one source in 128 is fitted coarsely, within these bounds
-FINALISTS = 6  # sources fitted finely
+FINALISTS = 10  # sources fitted finely
 RIVAL = 2  # the third best sets the standard, since the second may be the source's twin
 CROWD = 8  # if the rival is this many times better than the shortlist's median, it is a twin too
 # Plain shapes match by chance when the fit may do anything. An edit stays within these bounds:
@@ -53,9 +53,10 @@ class WarpedSearch:
     ) -> tuple[Array, Array, Array]:
         left, _, rows, poses = _fit(COARSE, small, self.coarse, rows, poses)
         usual, half = np.median(left, axis=1), max(rows.shape[1] // 2, FINALISTS)
-        left, _, rows, poses = _fit(COARSE, small, self.coarse, rows[:, :half], poses[:, :half])
+        rows, poses = rows[:, :half], poses[:, :half]
+        left, _, rows, poses = _fit(COARSE, small, self.coarse, rows, poses, steps=2)
         rows, poses = rows[:, :FINALISTS], poses[:, :FINALISTS]
-        left, gain, rows, poses = _fit(FINE, samples, self.fine, rows, poses, steps=2)
+        left, gain, rows, poses = _fit(FINE, samples, self.fine, rows, poses, steps=3)
         rival = left[:, RIVAL] if left.shape[1] > RIVAL else 1.0
         score = left[:, 0] / np.maximum(rival, usual / CROWD)
         return rows[:, 0], poses[:, 0], np.where(_is_edit(gain[:, 0], poses[:, 0]), score, 1.0)
