@@ -1,6 +1,6 @@
 """Does the score tell a renderer from the same renderer with mixed latents?
 
-Both distances were tuned on the ell, and the Euclidean one on the flag too, so neither is here.
+Both distances were tuned on other shapes, the ell and the flag among them.
 """
 
 import argparse
@@ -11,12 +11,12 @@ from scipy.stats import ortho_group
 import geneval_lite as ge
 from geneval_lite.course import sprites
 
-SHAPES = ("arrow", "heart", "wedge", "hook", "tee")
+SHAPES = ("arrow", "heart", "wedge", "hook", "tee", "stairs", "key")
 
 
 def trial(shape: str, seed: int, options: argparse.Namespace) -> list[ge.Disentanglement]:
     """The renderer plain, and then mixed by a random orthogonal matrix."""
-    random = np.random.default_rng([SHAPES.index(shape), seed])
+    random = np.random.default_rng([SHAPES.index(shape), seed, 1])
     plain, turn = sprites.generator(shape), ortho_group.rvs(4, random_state=random)
     generators = [plain] if options.plain_only else [plain, lambda z: plain(z @ turn)]
     settings = {"distance": options.distance, "samples": options.samples, "rng": random}

@@ -12,7 +12,7 @@ from scipy.spatial.distance import squareform
 from scipy.special import ndtri
 
 from .._core.checks import Array, Seed, as_array, check_count, check_rng, check_same_width
-from ..topology.geodesic import geodesic_barcode
+from ..topology.geodesic import barcodes
 from ..topology.living_times import relative_living_times
 from ..topology.wasserstein import rlt_barycenter, rlt_distance, stack_histograms
 from .coclustering import CoClusters, cocluster
@@ -21,11 +21,14 @@ from .sampling import Function, check_factors, features, rows_near
 MOST_CLOUDS = 6_000  # every pair of clouds is compared: 18 million pairs at the limit
 COLLAPSED_BELOW = 1e-3  # of the mean squared change that the strongest latent makes
 SHUFFLES = 199
+# Each detour and its weight. A loop that only a high one finds is as often a broken ring.
+DETOURS = {3: 0.75, 20: 0.25}
 
 
 def _geodesic_living_times(cloud: Array, *, draws: int, **options: Any) -> list[Array]:
-    draws = check_count(draws, "draws")
-    return [geodesic_barcode(cloud, **options).living_times for _ in range(draws)]
+    weights = list(DETOURS.values())
+    found = (barcodes(cloud, list(DETOURS), **options) for _ in range(check_count(draws, "draws")))
+    return [weights @ stack_histograms([b.living_times for b in each]) for each in found]
 
 
 # For each distance: a cloud's living times, and the default samples, landmarks, gamma and draws.
@@ -99,7 +102,8 @@ def disentanglement_score(
     distance
         ``"euclidean"`` is the paper's witness complex, in which most holes are gaps between
         samples. ``"geodesic"`` is our variant: it counts only the long bars of
-        :func:`geodesic_barcode`, so it holds as ``samples`` grows.
+        :func:`geodesic_barcode`, so it holds as ``samples`` grows. Those under ``detour=3`` have
+        three quarters of the weight, and those under 20 the rest.
     embedder
         Maps samples to features. By default they are flattened.
     real, factors

@@ -1,13 +1,15 @@
 import numpy as np
 import pytest
 from ripser import ripser
+from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial.distance import cdist
 from scipy.special import ndtr
 
 import geneval_lite as ge
+from geneval_lite._pairs.nearest import nearest
 from geneval_lite.course import sprites
-from geneval_lite.topology.geodesic import farthest_points, path_lengths, rips_filtration
+from geneval_lite.topology.geodesic import rips_filtration, spread_landmarks, trust_in_steps
 
 
 def ring(count, seed=0, turns=1.0):
@@ -27,15 +29,39 @@ def test_rips_bars_are_those_of_ripser():
     assert len(ours) > 5 and ours == pytest.approx(theirs[theirs[:, 0].argsort()], abs=1e-6)
 
 
-def test_paths_are_dijkstras_on_the_graph_of_six_neighbours():
+def test_landmarks_are_each_the_farthest_and_their_paths_are_dijkstras():
     points = np.random.default_rng(0).normal(size=(300, 5))
-    straight, rows = cdist(points, points), farthest_points(points, 20)
-    assert all(rows[i] == straight[rows[:i]].min(axis=0).argmax() for i in range(1, 20))
-    graph = np.where(straight <= np.sort(straight)[:, [6]], straight, 0)
-    expected = dijkstra(graph, directed=False, indices=rows)
-    distances, spacing = path_lengths(points, rows)
-    assert distances == pytest.approx(expected[:, rows], rel=1e-5)
-    assert spacing == pytest.approx(expected.min(axis=0).max(), rel=1e-5)
+    lengths = sparse.csr_array(cdist(points, points) * (cdist(points, points) < 3.5))
+    expected = dijkstra(lengths)
+    rows, distances, spacing = spread_landmarks(lengths, np.zeros(300, bool), 20)
+    assert all(rows[i] == expected[rows[:i]].min(axis=0).argmax() for i in range(1, 20))
+    assert distances == pytest.approx(expected[rows][:, rows], rel=1e-5)
+    assert spacing == pytest.approx(expected[rows].min(axis=0).max(), rel=1e-5)
+
+
+def test_steps_between_two_close_sheets_are_doubted():
+    rng = np.random.default_rng(0)
+    points, upper = rng.random((2000, 3)), np.arange(2000) % 2
+    points[:, 2] = 0.045 * upper
+    neighbors, gaps = nearest(points, k=10)
+    trust, across = trust_in_steps(points, neighbors, gaps), upper[neighbors] != upper[:, None]
+    doubted = trust < 0.55 * trust.mean()
+    assert across.mean() > 0.05
+    assert doubted[across].mean() > 0.9 > 0.5 > doubted[~across].mean()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_loop_of_a_shape_that_resembles_itself_needs_the_detours(seed):
+    scale, rotation, y = np.random.default_rng(seed).random((3, 3000))
+    cloud = sprites.render("heart", scale=scale, rotation=rotation, y=y).reshape(3000, -1)
+    assert (holes(cloud), holes(cloud, detour=1)) == (1, 0)
+
+
+@pytest.mark.parametrize("count", [300, 750, 3000])
+@pytest.mark.parametrize("width", [2, 3, 5])
+def test_gaps_in_a_sparse_cloud_do_not_pass_for_holes(count, width):
+    clouds = np.random.default_rng(0).random((4, count, width))
+    assert not any(map(holes, clouds))
 
 
 def test_known_shapes_have_their_holes():
@@ -74,13 +100,13 @@ def test_a_turning_sprite_leaves_one_hole_and_a_still_one_none():
 
 
 @pytest.mark.parametrize("samples", [750, 6000])
-def test_the_score_of_a_tube_is_one_at_any_size(samples):
+def test_the_score_of_a_tube_is_near_one_at_any_size(samples):
     def tube(z):
         angle = 2 * np.pi * ndtr(z[:, 0])
         return np.column_stack([np.cos(angle), np.sin(angle), ndtr(z[:, 1])])
 
     result = ge.disentanglement_score(tube, 2, distance="geodesic", samples=samples, values=2)
-    assert result.score == pytest.approx(1, abs=0.15)
+    assert 0.8 < result.score < 1  # the ring counts only once it has outlived the gaps
 
 
 @pytest.mark.parametrize(
