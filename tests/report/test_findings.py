@@ -271,3 +271,16 @@ def test_a_shift_is_told_in_words_that_need_no_minus_sign():
     moved = zoo.shift(train[:50], right=-2, down=-1)
     report = ge.evaluate(zoo.reference(50), moved, train=train, embedder="fashion")
     assert report.findings[0].evidence[0].caption.endswith("moved 1 up, 2 left")
+
+
+@pytest.mark.parametrize("width", [1, 2, 3])
+@pytest.mark.parametrize("seed", range(3))
+def test_samples_that_are_only_far_away_have_not_collapsed(width, seed):
+    real, generated = np.random.default_rng(seed).normal(size=(2, 300, width))
+    assert [finding.kind for finding in found(real, generated + 10)] == ["low_fidelity"]
+
+
+def test_a_message_quotes_no_score_that_would_contradict_it():
+    grid = np.indices((15, 15)).reshape(2, -1).T
+    assert "Precision" not in found(grid, grid + 0.5)[0].message
+    assert "Precision is 0.00" in found(grid, grid + 50)[0].message

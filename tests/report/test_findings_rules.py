@@ -168,6 +168,13 @@ def a_few_samples_crowd_one_of_many_modes(rng):
     return modes(rng, [25] * 40), modes(rng, [30] + [1] * 39)
 
 
+@scene("low_fidelity, missing_modes", __init____SPOILT=0)
+def a_little_junk_does_not_hide_most_of_a_ring(rng):
+    angles = rng.uniform(0, 2 * np.pi, (2, 400)) / [[1], [2]]
+    x, y = np.stack([np.cos(angles), np.sin(angles)], axis=2)
+    return x, np.r_[y[20:], rng.normal(0, 0.3, (20, 2))]
+
+
 @scene("repeats", evidence__ROUNDING=0, repeats__MOST_SHARE=0)
 def a_repeat_is_exact_but_for_rounding(rng):
     return even(rng), twinned(rng, even(rng), 16, 1e-6)

@@ -35,6 +35,7 @@ KINDS = (
     *("low_diversity", "missing_modes", "imbalance"),
 )
 FEW = 200  # samples, under which most planted faults go unnamed
+SPOILT = 0.1  # of the samples. Less junk than this cannot empty or crowd a group
 SHARED = 0.01  # of the samples may be in the real set too, and not move a score
 TESTED = 1000  # the most rows of each set for the two-sample test
 
@@ -84,7 +85,8 @@ def diagnose(case: Case) -> Diagnosis:
     hollow, in_hole = holes(case, lost)
     lost = lost._replace(other=np.where(in_hole, np.nan, lost.other))
     narrow = None if collapsed else low_diversity(case, far, lost, tally, matched, spread)
-    doubt = matched if unreal or narrow or look.damaged else None
+    spoilt = unreal is not None and unreal.share >= SPOILT
+    doubt = matched if spoilt or narrow or look.damaged else None
     missing = missing_modes(case, tally, doubt, bool(narrow and not look.damaged))
     uneven = imbalance(case, tally, doubt, far, missing.share if missing else 0)
     if finer > count and not (doubt or missing or uneven):  # few samples can still crowd one group
@@ -92,7 +94,7 @@ def diagnose(case: Case) -> Diagnosis:
         uneven = imbalance(case, fine, None, far, 0)
     if not (doubt or collapsed or missing or uneven):
         missing = small_modes(case, hollow, in_hole)
-        if not (missing or look.finding):
+        if not (missing or unreal or look.finding):
             unreal = subtle_flaw(case, distinct)
 
     found = collapsed, repeated, unreal, look.finding, wrong_class(case), narrow, missing, uneven

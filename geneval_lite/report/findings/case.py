@@ -60,9 +60,9 @@ class Case:
         return np.random.default_rng([self.seed, zlib.crc32(purpose.encode())])
 
     def quote(self, name: str) -> str:
-        """A sentence that sets a score beside its baseline, to follow another."""
+        """A sentence that sets a score beside its baseline, if it is plainly the lower."""
         score = self.scores.get(name)
-        if score is None or score.baseline is None:
+        if score is None or score.baseline is None or score.value > score.baseline - 0.01:
             return ""
         return (
             f" {name.capitalize()} is {score.value:.2f}, where real data has {score.baseline:.2f}."

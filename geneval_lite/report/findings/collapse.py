@@ -43,6 +43,9 @@ def collapse(case: Case, repeats: Repeats) -> Collapse:
         np.nan_to_num(yardstick(case.real_neighbors, found), nan=1)
         for found in (case.real_neighbors, case.nearest_real)
     )
+    # A sample far outside the real set is nearest to its sparse rim, which is no yardstick for it.
+    outside = case.nearest_real.distance[:, 0] > scale
+    scale = np.where(outside, np.minimum(scale, np.median(real_scale)), scale)
     real_gaps, gaps = real.distance[:, 0], generated.distance[:, 0]
     usual_gap, usual_spacing = (
         np.median(d / real_scale[real_rows]) for d in (real_gaps, spacing(real))
