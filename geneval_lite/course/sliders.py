@@ -16,11 +16,14 @@ def _label(value: Any) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
-def slider_box(draw: Callable[..., Figure], **choices: Iterable[Any]) -> widgets.VBox:
+def slider_box(
+    draw: Callable[..., Figure], start: dict[str, Any] | None = None, **choices: Iterable[Any]
+) -> widgets.VBox:
     """One slider for each keyword, above a picture that ``draw`` repaints when one moves."""
     controls = {
         name: widgets.SelectionSlider(
             options=[(_label(value), value) for value in values],
+            value=(start or {}).get(name, next(iter(values))),
             description=name.replace("_", " "),
             continuous_update=False,
             style={"description_width": "initial"},
@@ -41,13 +44,16 @@ def slider_box(draw: Callable[..., Figure], **choices: Iterable[Any]) -> widgets
     return widgets.VBox([*controls.values(), picture])
 
 
-def slider(draw: Callable[..., Figure], **choices: Iterable[Any]) -> None:
-    """Display sliders that call ``draw`` with one value for each keyword, starting at the first.
+def slider(
+    draw: Callable[..., Figure], start: dict[str, Any] | None = None, **choices: Iterable[Any]
+) -> None:
+    """Display sliders that call ``draw`` with one value for each keyword.
 
-    A stored notebook keeps a still picture of that start, with the tag ``fig-slider-<keywords>``.
+    Each begins at its value in ``start``, or else at its first. A stored notebook keeps a still
+    picture of that, with the tag ``fig-slider-<keywords>``.
     """
     values = {name: list(options) for name, options in choices.items()}
-    start = {name: options[0] for name, options in values.items()}
+    start = {name: options[0] for name, options in values.items()} | (start or {})
     words = [name.replace("_", " ") for name in values]
     settings = ", ".join(f"{w} = {_label(v)}" for w, v in zip(words, start.values(), strict=True))
     still = draw(**start)
@@ -58,5 +64,5 @@ def slider(draw: Callable[..., Figure], **choices: Iterable[Any]) -> None:
         "-".join(["slider", *values]).replace("_", "-"),
         f"Run this cell in JupyterLab to get a slider for {' and '.join(words)}.",
     )
-    view = slider_box(draw, **values).get_view_spec()
+    view = slider_box(draw, start, **values).get_view_spec()
     display({WIDGET_VIEW: view, **data}, metadata=metadata, raw=True)

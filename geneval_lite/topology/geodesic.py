@@ -75,7 +75,7 @@ def geodesic_barcode(
     Parameters
     ----------
     points
-        ``(samples, dimensions)``. A loop must be some 25 steps between neighbours long to be found.
+        ``(samples, dimensions)``. Even a circle needs a few hundred points to be found.
     landmarks
         How many to choose, each as far as possible from those before it.
     gamma

@@ -15,14 +15,14 @@ def _prepare_kernel():
         if event in ("socket.getaddrinfo", "socket.gethostbyname"):
             raise RuntimeError(f"a lesson must not use the network, and this one sought {args[0]}")
 
-    def tried_slider(draw, **choices):
+    def tried_slider(draw, start=None, **choices):
         choices = {name: list(values) for name, values in choices.items()}
         ends = [(values[0], values[-1]) for values in choices.values()]
         corners = [dict(zip(choices, corner, strict=True)) for corner in itertools.product(*ends)]
         pictures = [to_png(draw(**corner)) for corner in corners]
         assert to_png(draw(**corners[0])) == pictures[0], "the slider's drawing is not pure"
         assert len(set(pictures)) > 1, "moving the slider changes nothing"
-        slider(draw, **choices)
+        slider(draw, start, **choices)
 
     sys.addaudithook(refuse_lookups)
     course.slider = tried_slider

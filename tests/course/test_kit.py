@@ -97,6 +97,12 @@ def line(slope):
     return figure
 
 
+def test_a_slider_can_start_in_the_middle():
+    control, picture = slider_box(line, {"slope": 1}, slope=[0, 1, 2]).children
+    assert control.value == 1
+    assert picture.value == slider_box(line, slope=[1, 2]).children[1].value
+
+
 def test_slider_repaints_when_it_moves():
     control, picture = slider_box(line, slope=np.linspace(0, 2, 3)).children
     assert bytes(picture.value) == to_png(line(0))

@@ -30,7 +30,7 @@ def recovered(result: Ratings, truth: Array, names: Sequence[str]) -> Figure:
     margin = np.array([result.intervals[k][1] for k in x]) - fitted
     ax.errorbar(x, fitted, margin, fmt="o", color=style.GENERATED, label="fitted, 95% interval")
     ax.plot(x, truth, "_", color=style.THEORY, markersize=36, mew=2.5, label="true")
-    ax.set(xticks=x, xticklabels=names, xlabel="model", ylabel="rating", ylim=(740, 1260))
+    ax.set(xticks=x, xticklabels=names, xlabel="model", ylabel="rating", ylim=(620, 1340))
     ax.set_xlim(-0.5, len(x) - 0.5)
     ax.legend(markerscale=0.8)
     return figure

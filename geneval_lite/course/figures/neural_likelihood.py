@@ -48,7 +48,10 @@ def one_latent(width: float, draws: int) -> Figure:
     left.legend(loc="upper left", handlelength=1)
     right.hist(errors.clip(-3, 2), np.linspace(-3, 2, 51), color=style.GENERATED)
     right.axvline(0, color=style.THEORY)
-    right.set(title=f"mean error {errors.mean():z.2f}", xlabel="estimate − truth (nats)")
+    right.set(
+        title=f"mean error {errors.mean():z.2f}",
+        xlabel="estimate − truth (nats)\nthe end bars hold all beyond",
+    )
     right.set_ylabel("repeats")
     return figure
 
