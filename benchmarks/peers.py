@@ -229,6 +229,7 @@ JOBS: dict[str, Callable[[], Job]] = {
     "rlt-wide": partial(living_times, 5000, 784, 64),
     "rlt-narrow": partial(living_times, 1000, 64, 100),
     "rlt-normal": partial(living_times, 1200, 50, 100, normal=True),
+    "rlt-many": partial(living_times, 2500, 24, 80, normal=True),
     "parzen": parzen,
     "barcode": barcode,
 }
