@@ -175,6 +175,11 @@ def a_little_junk_does_not_hide_most_of_a_ring(rng):
     return x, np.r_[y[20:], rng.normal(0, 0.3, (20, 2))]
 
 
+@scene("low_fidelity", collapse__OUTSIDE=np.inf)
+def samples_on_a_line_that_are_only_far_away(rng):
+    return rng.normal(size=(300, 1)), rng.normal(10, 1, (300, 1))
+
+
 @scene("repeats", evidence__ROUNDING=0, repeats__MOST_SHARE=0)
 def a_repeat_is_exact_but_for_rounding(rng):
     return even(rng), twinned(rng, even(rng), 16, 1e-6)

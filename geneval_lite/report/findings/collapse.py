@@ -15,6 +15,7 @@ from .repeats import Repeats, clumps, largest
 TWIN = 0.5  # of the usual gap between real neighbours thereabouts
 CROWDED = 0.6  # that gap shrinks with the samples' own spacing, but to no less than this part,
 # so that a narrow cloud has no twins, and yet a tight clump has
+OUTSIDE = 2  # yardsticks from the real set
 LEAST_SHARE = 0.05  # of the samples
 ODDS = 4  # times those of real data, where near twins are common in a few dimensions
 ASKED = 1000  # the most points whose neighbours are sought anew
@@ -44,7 +45,7 @@ def collapse(case: Case, repeats: Repeats) -> Collapse:
         for found in (case.real_neighbors, case.nearest_real)
     )
     # A sample far outside the real set is nearest to its sparse rim, which is no yardstick for it.
-    outside = case.nearest_real.distance[:, 0] > scale
+    outside = case.nearest_real.distance[:, 0] > OUTSIDE * scale
     scale = np.where(outside, np.minimum(scale, np.median(real_scale)), scale)
     real_gaps, gaps = real.distance[:, 0], generated.distance[:, 0]
     usual_gap, usual_spacing = (
