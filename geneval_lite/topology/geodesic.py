@@ -115,9 +115,8 @@ def barcodes(
     distinct = np.unique(first_twins(cloud))
     cloud = cloud[check_rng(rng).permutation(distinct)]  # copies would be each other's neighbours
     if len(cloud) < 4:
-        return [GeodesicBarcode(np.empty((0, 2)), 0.0, 0.0, np.empty(0, bool), np.ones(1))] * len(
-            detours
-        )
+        empty = GeodesicBarcode(np.empty((0, 2)), 0.0, 0.0, np.empty(0, bool), np.ones(1))
+        return [empty] * len(detours)
     cloud = _principal_components(cloud)
     neighbors, gaps = nearest(cloud, k=min(NEIGHBORS, len(cloud) - 1))
     gaps = gaps.clip(1e-12)
