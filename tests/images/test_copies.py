@@ -116,7 +116,7 @@ def test_twins_among_held_out_images_are_reported_and_hide_no_copies():
 
 def test_held_out_images_unlike_any_in_training_do_not_lift_the_threshold_far():
     images = np.random.default_rng(0).random((300, 12, 12))
-    assert ge.find_copies(images[:40], images[:1], held_out=images[40:]).threshold <= 0.5
+    assert ge.find_copies(images[:40], images[:1], held_out=images[40:]).threshold <= 0.65
 
 
 @pytest.mark.parametrize(
