@@ -26,27 +26,10 @@ TOGETHER = 0.5  # of a lost point's neighbours are lost too. A lost fringe is sc
 def missing_modes(
     case: Case, tally: Tally, matched: Tally | None, narrow: bool = False
 ) -> Finding | None:
-    """The finding. Beside another fault, a group must starve in the ``matched`` tally too.
-
-    A ``narrow`` model leaves many groups scarce, so the emptiest are then held against those.
-    """
-    served = tally.served
-    due, got = tally.shares(served < SURPLUS)
-    level = float(np.clip(got / due, THINNED, 1))
-    scarce, usual = served < level / SURPLUS, level
-    due, got = tally.shares(scarce)
-    if got > STARVED * level * due:  # these are scarce, and the emptiest of them may be unlucky
-        level = got / due
-    suspects = [served < STARVED * level]
-    if matched is not None:
-        level = level if narrow else usual
-        suspects = list(_emptiest(tally, matched, level))
-    for starved in suspects:
-        if tally.shares(starved)[0] >= LEAST_SHARE and tally.surely(starved, level):
-            break
-    else:
-        if matched is not None or not _only_strays(tally, starved := scarce, usual):
-            return None
+    """The finding. Beside another fault, a group must starve in the ``matched`` tally too."""
+    served, starved = tally.served, _starved(tally, matched, narrow)
+    if starved is None:
+        return None
 
     # A group that is half lost and half kept holds part of what is missing.
     rest = max(float(np.median(served[tally.real[~starved[tally.real]]])), THINNED)
@@ -54,6 +37,27 @@ def missing_modes(
     due, got = tally.shares(starved | short)
     share = float(due - got / rest)
     return _finding(case, share, _exhibits(case, tally, starved))
+
+
+def _starved(tally: Tally, matched: Tally | None, narrow: bool) -> Array | None:
+    """The groups that surely get next to nothing, if there are any."""
+    served = tally.served
+    due, got = tally.shares(served < SURPLUS)
+    usual = float(np.clip(got / due, THINNED, 1))
+    scarce = served < usual / SURPLUS
+    due, got = tally.shares(scarce)
+    # Where those groups are only scarce, the emptiest of them may be unlucky.
+    lowered = got / due if got > STARVED * usual * due else usual
+
+    def sure(groups: Array, level: float) -> bool:
+        return tally.shares(groups)[0] >= LEAST_SHARE and tally.surely(groups, level)
+
+    if matched is not None:
+        level = lowered if narrow else usual  # a narrow model leaves many groups scarce
+        return next((g for g in _emptiest(tally, matched, level) if sure(g, level)), None)
+    if sure(empty := served < STARVED * lowered, lowered):
+        return empty
+    return scarce if _only_strays(tally, scarce, usual) else None
 
 
 def _only_strays(tally: Tally, groups: Array, level: float) -> bool:
