@@ -23,7 +23,6 @@ def slider_box(
     controls = {
         name: widgets.SelectionSlider(
             options=[(_label(value), value) for value in values],
-            value=(start or {}).get(name, next(iter(values))),
             description=name.replace("_", " "),
             continuous_update=False,
             style={"description_width": "initial"},
@@ -31,6 +30,8 @@ def slider_box(
         )
         for name, values in choices.items()
     }
+    for name, value in (start or {}).items():
+        controls[name].value = value
     # An Image and not an Output widget: what is drawn in an Output would count as cell output.
     picture = widgets.Image(format="png", layout={"max_width": "100%"})
 
