@@ -20,7 +20,7 @@ from .table import squared_distances
 from .wasserstein import stack_histograms
 from .witness import witness_complex
 
-MOST_LANDMARKS = 500  # a time is kept for every triple of landmarks: 21 million at the limit
+MOST_LANDMARKS = 500  # every triple of landmarks has a place for its time: 21 million at most
 TABLE_ENTRIES = 2**26  # distances held at once, 512 MB
 
 

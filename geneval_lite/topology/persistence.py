@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import leading_zeros
 
 from .._core.checks import Array
 from .._core.compiled import compiled
@@ -21,11 +22,6 @@ class Filtration(NamedTuple):
     def bars(self) -> Array:
         """The H1 barcode mod 2: a row (birth, death) for each hole, cut at ``alpha_max``."""
         return h1_bars(*self)
-
-
-@compiled()
-def highest_bit(bits: int | np.integer) -> np.integer:
-    return (np.float64(bits).view(np.int64) >> 52) - 1023  # the exponent of the float
 
 
 @compiled()
@@ -67,14 +63,14 @@ def h1_bars(
     piece, loop_of = np.empty(size, np.int64), np.empty((size, size), np.int64)
     for v in range(size):
         piece[v] = v
-    bars, loops = np.empty((len(edges) + 1, 2)), 0
+    births, loops = np.empty(len(edges) + 1), 0
     for e in _order(edge_times):
         a, b = edges[e, 0], edges[e, 1]
         one, other = piece[a], piece[b]
         if one == other:
             loops += 1
             loop_of[a, b] = loop_of[b, a] = loops
-            bars[loops, 0], bars[loops, 1] = edge_times[e], end
+            births[loops] = edge_times[e]
         else:
             loop_of[a, b] = loop_of[b, a] = 0
             for v in range(size):
@@ -83,37 +79,41 @@ def h1_bars(
     # Gaussian elimination mod 2. Column l of `around` has a bit for each open hole that loop l goes
     # around. A triangle fills the youngest hole that its rim goes around, if there is one, and
     # loops around that hole then go around the rim's other holes instead.
-    around, born = np.zeros((loops // 32 + 1, loops + 1), np.uint32), 0
-    rim = np.empty(len(around), np.uint32)
+    around, rim = np.zeros((loops // 64 + 1, loops + 1), np.int64), np.empty(loops + 1, np.int64)
+    opener, deaths, holes, born = np.empty(loops, np.int64), np.full(loops, float(end)), 0, 0
     for t in _order(triangle_times):
-        while born < loops and bars[born + 1, 0] <= triangle_times[t]:
-            born += 1
-            around[born >> 5, born] = 1 << (born & 31)
-        a, b, c = triangles[t, 0], triangles[t, 1], triangles[t, 2]
+        a, b, c, time = triangles[t, 0], triangles[t, 1], triangles[t, 2], triangle_times[t]
         ab, bc, ca = loop_of[a, b], loop_of[b, c], loop_of[c, a]
-        top = max(ab, max(bc, ca)) >> 5
-        while top >= 0 and around[top, ab] ^ around[top, bc] == around[top, ca]:
-            top -= 1
-        if top < 0:
-            continue
-        bit = highest_bit(np.int64(around[top, ab] ^ around[top, bc] ^ around[top, ca]))
-        hole = 32 * top + bit
-        bars[hole, 1] = triangle_times[t]
-        for word in range(top + 1):
+        youngest = max(ab, max(bc, ca))
+        while born + 1 < youngest or (born < loops and births[born + 1] < time):
+            born += 1
+            around[holes >> 6, born], opener[holes] = 1 << (holes & 63), born
+            holes += 1
+        top = -1
+        for word in range((holes + 63) >> 6):
             rim[word] = around[word, ab] ^ around[word, bc] ^ around[word, ca]
-        row, mask = around[top], np.uint32(1 << bit)
-        for start in range(hole, born + 1, 64):
-            stretch, met = row[start : start + 64], np.uint32(0)
-            for i in range(len(stretch)):  # few loops go around any one hole; this test is SIMD
-                met |= stretch[i]
-            for i in range(len(stretch) if met & mask else 0):
-                if stretch[i] & mask:
-                    for word in range(top + 1):
-                        around[word, start + i] ^= rim[word]
+            top = word if rim[word] else top
+        if youngest > born:  # most loops are filled as they close, and never get a bit
+            born = youngest
+            for word in range(top + 1):
+                around[word, born] = rim[word]
+        elif top >= 0:
+            bit: int = 63 - leading_zeros(rim[top])  # type: ignore[call-arg]
+            hole, row, mask = 64 * top + bit, around[top], 1 << bit
+            deaths[hole] = time
+            for start in range(opener[hole], born + 1, 64):
+                stretch, met = row[start : start + 64], 0
+                for i in range(len(stretch)):  # few loops go around any one hole; this test is SIMD
+                    met |= stretch[i]
+                for i in range(len(stretch) if met & mask else 0):
+                    if stretch[i] & mask:
+                        for word in range(top + 1):
+                            around[word, start + i] ^= rim[word]
 
-    kept = 0
-    for loop in range(1, loops + 1):
-        bars[kept, 0], bars[kept, 1] = bars[loop, 0], bars[loop, 1]
+    bars, kept = np.empty((holes + loops - born, 2)), 0
+    for hole in range(len(bars)):  # the loops that close after the last triangle stay open
+        loop = opener[hole] if hole < holes else born + 1 + hole - holes
+        bars[kept, 0], bars[kept, 1] = births[loop], deaths[hole]
         kept += bars[kept, 1] > bars[kept, 0]
     return bars[:kept]
 

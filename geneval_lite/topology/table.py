@@ -24,7 +24,7 @@ def squared_distances(points: Array, rows: Array) -> Array:
 
 def _fill(table: Array, landmarks: Array, witnesses: Array | None) -> None:
     # A lone tile would wake BLAS's own threads, which then spin while the draws need the cores.
-    tile_rows = min(TILE_ROWS, (max(table.shape) + 1) // 2)
+    tile_rows = min(TILE_ROWS // 2, (max(table.shape) + 1) // 2)
     pairs = Pairs(landmarks, witnesses, precise=True, tile_rows=tile_rows)
 
     def store(tile: Tile) -> None:

@@ -46,6 +46,7 @@ CLOUDS = {
     "two far clusters": (lambda rng: np.r_[ring(200, rng), ring(200, rng) + 1e7], 32, 1e-8),
     "uint8": (lambda rng: rng.integers(256, size=(300, 9), dtype=np.uint8), 24, 1 / 16),
     "every point a landmark": (lambda rng: ring(40, rng), 40, 1 / 2),
+    "the most landmarks": (lambda rng: rng.normal(size=(1100, 4)), module.MOST_LANDMARKS, 1 / 128),
 }
 
 
