@@ -7,6 +7,7 @@ import re
 from dataclasses import replace
 from html.parser import HTMLParser
 
+import numpy as np
 import pytest
 from markdown_it import MarkdownIt
 
@@ -221,6 +222,12 @@ def test_latex_escapes_the_names(saved):
     assert r"-2 & \underline{0.85} \\" in lines
     escaped = r"{[}a]{*}b\_c\$ \& 5\% \#\{x\}\textasciitilde{}\textasciicircum{}\textbackslash{}"
     assert rf"{escaped} & 0.10 \\" in lines
+
+
+def test_latex_sets_greek_names_in_mathematics(tmp_path):
+    real, samples = np.random.default_rng(0).normal(size=(2, 20, 3))
+    ge.compare(real, {"β-VAE, Ω≥−1": samples}, uncertainty=False).save(tmp_path / "t.tex")
+    assert r"$\beta$-VAE, $\Omega$$\geq$$-$1 &" in (tmp_path / "t.tex").read_text("utf-8")
 
 
 def test_another_ending_is_refused(saved):

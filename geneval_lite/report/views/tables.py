@@ -14,7 +14,15 @@ from . import overview, wording
 if TYPE_CHECKING:
     from ..results import Report
 
-_LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {
+# pdfLaTeX has these only in mathematics, and stops at a name such as β-VAE.
+_SYMBOLS = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ≤≥≠≈∞"
+_COMMANDS = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma
+tau upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega leq geq neq approx
+infty"""
+_LATEX = {
+    **{c: f"\\{c}" for c in "&%$#_{}"},
+    **{c: f"$\\{name}$" for c, name in zip(_SYMBOLS, _COMMANDS.split(), strict=True)},
+    "−": "$-$",
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
