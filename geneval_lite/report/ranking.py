@@ -42,7 +42,9 @@ def _loss(score: Score | None, name: str) -> float:
     """Lower is better; NaN where there is nothing to judge by."""
     if score is None:
         return math.nan
-    losses = {"lower": score.value, "higher": -score.value, "baseline": abs(_excess(score))}
+    # The wilder a set, the farther below the floor its noise can throw it. That must not win.
+    lower = max(score.value, 2 * SCORES[name].floor - score.value)
+    losses = {"lower": lower, "higher": -score.value, "baseline": abs(_excess(score))}
     return losses[SCORES[name].better]
 
 

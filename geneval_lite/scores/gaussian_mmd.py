@@ -11,6 +11,7 @@ SCORE = Definition(
     label="Gaussian MMD",
     question="Do the two distributions differ in any way?",
     better="lower",
+    floor=0,
     reads=mmd.reads,
     value=mmd.value,
     spread=mmd.spread,

@@ -48,6 +48,7 @@ SCORE = Definition(
     standard_label="KID",
     question="How far apart are the first three moments?",
     better="lower",
+    floor=0,
     default=True,
     reads=lambda sets: (sets.uncertainty or not subset_size(sets)) and mmd.reads(sets),
     settings=settings,

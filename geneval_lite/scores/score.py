@@ -75,6 +75,7 @@ class Definition:
     reads: Callable[["Sets"], object] = lambda sets: None  # what to ask of the shared pass
     needs: tuple[str, ...] = ("features",)  # among the keys of table.NEEDS
     bounds: tuple[float, float] = (-math.inf, math.inf)
+    floor: float = -math.inf  # of its true value, where only noise can take the estimate below
     settings: Callable[["Sets"], dict[str, str]] = lambda sets: {}  # for the protocol
     default: bool = False  # given unasked, where its needs are met
     standard_label: str | None = None  # its name under the standard Inception weights

@@ -44,6 +44,17 @@ def test_the_better_direction_is_the_score_s_own():
     assert reports.tied_with_best("data_copying") == ("2",)
 
 
+def test_a_wild_set_does_not_win_by_a_negative_kernel_distance():
+    negative = 0
+    for seed in range(20):
+        real, good, wild = np.random.default_rng(seed).normal(size=(3, 60, 8))
+        reports = ge.compare(real, {"wild": 30 * wild, "good": good}, uncertainty=False)
+        negative += reports["wild"].scores["kernel_distance"].value < 0
+        assert reports.best("kernel_distance") == "good"
+    assert negative >= 3
+    assert comparison("fld", [-7, 1]).best("fld") == "0"
+
+
 @pytest.mark.parametrize("gap", [2.7, 2.8])
 def test_two_sets_are_tied_unless_they_differ(gap):
     reports = comparison("recall", [0, gap])
