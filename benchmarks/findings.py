@@ -47,8 +47,11 @@ WORDS = {
 class Pool:
     """Images and their classes, with their features under "none" and under each pixel fault."""
 
-    def __init__(self, images: Array, classes: Array, values: dict[str, Array]) -> None:
+    def __init__(
+        self, images: Array, classes: Array, values: dict[str, Array], embedder: str
+    ) -> None:
         self.classes, self.values = classes, values
+        self.embed = lambda more: ge.embed(more, embedder, progress=False).values
         self.pixels = cache(lambda way: images if way == "none" else spoil(images, way))
 
     def take(self, rows: Array, way: str = "none") -> Drawn:
@@ -80,7 +83,8 @@ def pixel_faults(pool: Pool, rows: Array, n: int, rng: Generator) -> Faults:
     yield "50% near twins", {"collapse"}, pool.mix(first[: n // 4], "twin", first[: 3 * n // 4])
     yield "30 images, varied", {"collapse"}, pool.take(rng.permutation(SPOILT)[:n], "collapse")
     left = rows[pool.kept(rows, rng) & (rows < SPOILT)][:n]
-    yield "blur, and classes dropped", {"appearance", "missing_modes"}, pool.take(left, "blur")
+    for way in "blur", "noise":
+        yield f"{way}, and classes dropped", {"appearance", "missing_modes"}, pool.take(left, way)
 
 
 def set_faults(pool: Pool, rows: Array, n: int, rng: Generator) -> Faults:
@@ -107,7 +111,7 @@ def set_faults(pool: Pool, rows: Array, n: int, rng: Generator) -> Faults:
     yield "spread × 0.6, and classes dropped", both, (narrow[kept][:n], None)
 
 
-def judge(real: Drawn, seed: int) -> Callable[[Drawn], Diagnosis]:
+def judge(real: Drawn, seed: int, embed: Any = None) -> Callable[[Drawn], Diagnosis]:
     """A function from (features, images) to the diagnosis against ``real``."""
     store: dict[str, Any] = {}
 
@@ -120,7 +124,7 @@ def judge(real: Drawn, seed: int) -> Callable[[Drawn], Diagnosis]:
         a, b, c = (Neighbors(*nearest(p, q, K)) for p, q in ((y, None), (y, x), (x, y)))
         first = Set("real", None, ge.Features(x), real[1])
         second = Set("generated", None, ge.Features(y), generated[1])
-        return diagnose(Case(first, second, own, a, b, c, {}, seed, kept))
+        return diagnose(Case(first, second, own, a, b, c, {}, seed, kept, embed=embed))
 
     return run
 
@@ -130,7 +134,7 @@ def trial(pool: Pool, faults: Callable[..., Faults], n: int, seed: int) -> Itera
     rng = np.random.default_rng([n, seed, 1])
     first = rng.permutation(SPOILT)[:n]
     real, rest = np.split(rng.permutation(np.setdiff1d(np.arange(len(pool.classes)), first)), [n])
-    run = judge(pool.take(real), seed)
+    run = judge(pool.take(real), seed, pool.embed)
     for name, right, generated in faults(pool, np.r_[first, rest], n, rng):
         yield name, right, partial(run, generated)
 
@@ -179,7 +183,7 @@ def pool_of(source: Path | None, folder: Path) -> Pool:
             ge.embed(source, embedder).save(file)
         clean = np.asarray(ge.load_features(file))[order]
     spoilt = {way: features(images, way, stem, embedder) for way in SPOILERS}
-    return Pool(images, classes, {"none": clean} | spoilt)
+    return Pool(images, classes, {"none": clean} | spoilt, embedder)
 
 
 def trivial() -> None:

@@ -1,12 +1,13 @@
 """From two prepared sets to a report: scores, findings, notes and evidence."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
 import numpy as np
 
+from .._core.checks import Array
 from ..scores import class_frechet_distance, label_accuracy
 from ..scores.intervals import difference, noise, to_score
 from ..scores.score import Estimate, Score
@@ -34,7 +35,7 @@ class Measurement:
         for name in names:
             SCORES[name].reads(sets)
 
-    def diagnosis(self) -> Diagnosis:
+    def diagnosis(self, embed: Callable[[Iterable[Array]], Array] | None) -> Diagnosis:
         """The findings, from the neighbours of the same pass."""
         sets, sides = self.sets, (self.sets.real, self.sets.generated)
         asked = [side.neighbors(NEAREST) for side in sides]
@@ -55,6 +56,7 @@ class Measurement:
                 seed=sets.real.seed,
                 kept=lambda key, make: sets.real.kept(("findings", key), make),
                 predicted=label_accuracy.predicted(sets) if labelled else None,
+                embed=embed,
             )
         )
 

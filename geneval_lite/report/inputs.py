@@ -249,14 +249,7 @@ class Reader:
             return opened
         if self.model is None:
             self.check([opened])
-        features = embed(
-            opened.images,
-            self.model,
-            batch_size=self.batch_size,
-            spatial=self.spatial,
-            cache=self.cache,
-            progress=self.progress and plain(opened.path or opened.role),
-        )
+        features = self._run(opened.images, plain(opened.path or opened.role), self.spatial)
         opened = replace(opened, features=features)
         if opened.moments is None:
             return opened
@@ -267,6 +260,16 @@ class Reader:
             replace(opened, moments=None, spatial_moments=None),
             f"only its images are scored, since its stored statistics ({width:,} dimensions) are "
             'of another embedder; guided-diffusion\'s need embedder="inception"',
+        )
+
+    def embed_spoilt(self, images: Iterable[Array]) -> Array:
+        """The features of real images that the findings have spoilt."""
+        return self._run(images, "real, spoilt alike", False).values
+
+    def _run(self, images: Iterable[Array], label: str, spatial: bool) -> Features:
+        options: dict[str, Any] = {"batch_size": self.batch_size, "cache": self.cache}
+        return embed(
+            images, self.model, spatial=spatial, progress=self.progress and label, **options
         )
 
 

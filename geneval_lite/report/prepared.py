@@ -115,7 +115,8 @@ class Prepared(Memo):
         uncertainty = uncertainty and rows >= LEAST_ROWS
         sets = Sets(self.side, self._side(generated), self.conventions, uncertainty, notes=notes)
         measured = Measurement(self.real, generated, sets, names)
-        diagnosis, copying = measured.diagnosis() if uncertainty and diagnose else None, None
+        embed, copying = self.reader.embed_spoilt if self.reader.model else None, None
+        diagnosis = measured.diagnosis(embed) if uncertainty and diagnose else None
         if self.training and (diagnosis or "train" in _needs(names)):
             distinct = diagnosis.distinct if diagnosis else np.ones(sets.m, bool)
             memorization, copying, remarks = self.training.examine(generated, distinct)

@@ -26,7 +26,7 @@ MODULES = {"__init__": findings} | {
 # These bound the work or the size of the page, and decide nothing.
 BUDGETS = {
     *("K", "SHOWN", "EXHIBITS", "TESTED", "ASKED", "SKETCH", "MOST_ROWS", "MOST_COLUMNS"),
-    *("MOST_IMAGES", "LEAST_IMAGES", "MOST_PIXELS", "GRID", "PATCH"),
+    *("MOST_IMAGES", "LEAST_IMAGES", "MOST_PIXELS", "GRID", "PATCH", "TRIED"),
 }
 NOTES = "only gross", "also in the real set", "twin in their own", "decide every distance"
 SCENES = {}
@@ -411,7 +411,7 @@ def more_of_a_bright_mode_is_not_a_brighter_model(rng):
     return *(modes(rng, c) for c in counts), [x.clip(0, 255).astype(np.uint8) for x in images]
 
 
-@scene("appearance", appearance__GROSS=1, appearance__DAMAGE=set())
+@scene("appearance", appearance__GROSS=1, spoilt_alike__DAMAGES={})
 def dark_images_look_alike(rng):
     return seen(rng, pictures(rng), pictures(rng) - 50, spread=0.7)
 

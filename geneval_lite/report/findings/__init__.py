@@ -17,15 +17,16 @@ from .appearance import Appearance, appearance
 from .case import Case
 from .collapse import collapse
 from .evidence import LEVEL, SHOWN, coincide, histogram
-from .groups import group_count, share_out
+from .groups import Tally, group_count, share_out
 from .imbalance import imbalance
 from .low_diversity import low_diversity
 from .low_fidelity import LOCAL, low_fidelity, subtle_flaw
 from .missing_modes import holes, missing_modes, small_modes
 from .pixels import look_at
-from .remoteness import remoteness
+from .remoteness import Remoteness, remoteness
 from .repeats import count_repeats, repeats
-from .symptoms import causes
+from .spoilt_alike import recount
+from .symptoms import CLUMPS, causes
 from .wrong_class import wrong_class
 
 __all__ = ["KINDS", "SHOWN", "Diagnosis", "diagnose"]
@@ -86,8 +87,8 @@ def diagnose(case: Case) -> Diagnosis:
     lost = lost._replace(other=np.where(in_hole, np.nan, lost.other))
     narrow = None if collapsed else low_diversity(case, far, lost, tally, matched, spread)
     spoilt = unreal is not None and unreal.share >= SPOILT
-    doubt = matched if spoilt or narrow or look.damaged else None
-    missing = missing_modes(case, tally, doubt, bool(narrow and not look.damaged))
+    doubt = matched if spoilt or narrow or look.damage else None
+    missing = missing_modes(case, tally, doubt, bool(narrow and not look.damage))
     uneven = imbalance(case, tally, doubt, far, missing.share if missing else 0)
     if finer > count and not (doubt or missing or uneven):  # few samples can still crowd one group
         fine = share_out(case, real_distinct, distinct, finer)[0]
@@ -96,15 +97,25 @@ def diagnose(case: Case) -> Diagnosis:
         missing = small_modes(case, hollow, in_hole)
         if not (missing or unreal or look.finding):
             unreal = subtle_flaw(case, distinct)
+    recounted: tuple[Finding, ...] = ()
+    if looks and look.damage and case.embed and _in_doubt(case, tally, far, distinct):
+        recounted = (*recount(case, looks, look.damage, lambda alike: diagnose(alike).findings),)
+        missing = uneven = None
 
     found = collapsed, repeated, unreal, look.finding, wrong_class(case), narrow, missing, uneven
-    findings = causes(filter(None, found), look, distinct.mean())
+    findings = causes(filter(None, found), look, distinct.mean()) + recounted
     told_apart = bool(findings) or look.told_apart or _classifier_tells(case)
     real_gaps, gaps = case.real_neighbors.distance[:, 0], case.nearest_real.distance[:, 0]
     title = "Low fidelity moves the generated bars to the right."
     realism = histogram(title, "distance to the nearest real image", real_gaps, gaps)
     charts = (*look.charts, realism, spacing, tally.chart())
     return Diagnosis(findings, charts, notes + _notes(real_gaps, gaps), distinct, told_apart)
+
+
+def _in_doubt(case: Case, tally: Tally, far: Remoteness, distinct: Array) -> bool:
+    """Whether groups are empty or crowded enough to be worth embedding more images for."""
+    uneven = missing_modes(case, tally, None) or imbalance(case, tally, None, far, 0)
+    return bool(uneven and distinct.mean() >= CLUMPS)
 
 
 def _classifier_tells(case: Case) -> bool:

@@ -10,6 +10,7 @@ from .case import Case
 from .evidence import LEVEL, SHOWN, excess, histogram, outranks
 from .groups import Tally
 from .pixels import Looks
+from .spoilt_alike import DAMAGES
 
 APART = 0.1  # from a half: a sample exceeds a real image 6 times in 10, or 4
 WITHIN_GROUPS = 0.5  # of that lead must remain, since more forests make a greener set
@@ -35,19 +36,18 @@ MEASURES = {
     "sharpness": Measure("blurrier", "sharper", "fine detail", 2),
     "noise": Measure(None, "noisier", "noise level", 3),
 }
-DAMAGE = {"blurrier", "noisier", "darker", "lower in contrast"}  # these hide what an image shows
 GROSS = 0.25  # from a half. Milder damage does not account for what an embedder finds
 
 
 class Appearance(NamedTuple):
     """The finding, a chart for each difference, and if any test rejected.
 
-    ``gross`` says whether a difference is gross, and ``damaged`` whether such a one hides content.
+    ``gross`` says whether a difference is gross, and ``damage`` names those that hide content.
     """
 
     finding: Finding | None = None
     charts: tuple[Chart, ...] = ()
-    damaged: bool = False
+    damage: tuple[str, ...] = ()
     gross: bool = False
     told_apart: bool = False
 
@@ -87,12 +87,13 @@ def appearance(case: Case, looks: tuple[Looks, Looks], tally: Tally, distinct: A
     if not found:
         return Appearance(told_apart=told_apart)
 
-    phrases, charts, evidence, shares, damaged = [], [], [], [], False
+    phrases, charts, evidence, shares, damage = [], [], [], [], []
     for name in sorted(found, key=lambda name: -abs(found[name])):
         measure, sign = MEASURES[name], np.sign(found[name])
         a, b = real.measures[name], values[name]
         word = measure.more if sign > 0 else measure.less
-        damaged |= word in DAMAGE and abs(found[name]) >= GROSS
+        if word in DAMAGES and abs(found[name]) >= GROSS:
+            damage.append(word)
         phrases.append(f"{word} ({measure.unit} {b.mean():z.0f}, against {a.mean():z.0f})")
         charts.append(histogram(f"The samples are {word}.", measure.unit, a, b))
         shares.append(excess(*(np.mean(sign * v > sign * np.median(a)) for v in (b, a))))
@@ -106,4 +107,4 @@ def appearance(case: Case, looks: tuple[Looks, Looks], tally: Tally, distinct: A
     message = f"The samples look different from real images. They are {listed}."
     finding = Finding("appearance", message, max(0, *shares), tuple(evidence[:4]))
     gross = max(map(abs, found.values())) >= GROSS
-    return Appearance(finding, tuple(charts[:2]), bool(damaged), bool(gross), True)
+    return Appearance(finding, tuple(charts[:2]), tuple(damage), bool(gross), True)

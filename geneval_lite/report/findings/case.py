@@ -1,7 +1,7 @@
 """Everything that the findings may look at, all of it from the pass that gave the scores."""
 
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -42,6 +42,8 @@ class Case:
     predicted
         With labels, the classes that a probe fitted to the real features gives to the real set
         (cross-validated) and to the samples.
+    embed
+        From further images to their features, if the embedder is at hand.
     """
 
     real: Set
@@ -54,6 +56,7 @@ class Case:
     seed: int
     kept: Callable[[str, Callable[[], Any]], Any]
     predicted: tuple[Array, Array] | None = None
+    embed: Callable[[Iterable[Array]], Array] | None = None
 
     def rng(self, purpose: str) -> np.random.Generator:
         """A stream for one purpose alone, so that no draw depends on what ran before it."""

@@ -26,6 +26,7 @@ class Looks(NamedTuple):
     rows: Array
     measures: dict[str, Array]
     blank: Array
+    side: int  # the shorter side, in pixels, at which they were measured
 
 
 def look_at(case: Case) -> tuple[Looks, Looks] | None:
@@ -40,9 +41,9 @@ def look_at(case: Case) -> tuple[Looks, Looks] | None:
     def look(images: Images, own_side: int) -> Looks:
         count = np.clip(MOST_PIXELS // own_side**2, LEAST_IMAGES, MOST_IMAGES)
         rows = np.sort(case.rng("pixels").permutation(len(images))[:count])
-        parts = [_measure([_cut(images[i], side) for i in rows[b]]) for b in blocks(len(rows), 64)]
+        parts = [measure([cut(images[i], side) for i in rows[b]]) for b in blocks(len(rows), 64)]
         measures = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-        return Looks(rows, measures, measures.pop("range") <= FLAT)
+        return Looks(rows, measures, measures.pop("range") <= FLAT, side)
 
     return case.kept(f"looks at {side}", lambda: look(real, sides[0])), look(generated, sides[1])
 
@@ -52,7 +53,7 @@ def _side(images: Images) -> int:
     return int(np.median([min(images[i * len(images) // 5].shape[:2]) for i in range(5)]))
 
 
-def _cut(image: Array, side: int) -> tuple[Array, Array]:
+def cut(image: Array, side: int) -> tuple[Array, Array]:
     """A grid over the whole image, and a patch of it when its shorter side is ``side``."""
     height, width = image.shape[:2]
     count, length = min(GRID, side), min(PATCH, side)
@@ -69,7 +70,8 @@ def _cut(image: Array, side: int) -> tuple[Array, Array]:
     return image[rows][:, columns], patch.copy()
 
 
-def _measure(cuts: list[tuple[Array, Array]]) -> dict[str, Array]:
+def measure(cuts: list[tuple[Array, Array]]) -> dict[str, Array]:
+    """The colour of each grid, and the detail of each patch."""
     grids, patches = (np.stack(each) for each in zip(*cuts, strict=True))
     colour = np.ascontiguousarray(grids.reshape(len(cuts), -1, 3).transpose(2, 0, 1), np.float32)
     most, least = colour.max(axis=0), colour.min(axis=0)

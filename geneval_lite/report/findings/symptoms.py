@@ -22,7 +22,7 @@ def causes(findings: Iterable[Finding], look: Appearance, distinct: float) -> tu
             message = f"{found[cause].message} {words}, which that alone can cause."
             found[cause] = replace(found[cause], message=message)
 
-    if look.damaged:
+    if look.damage:
         twins = ["collapse"] * (share.get("collapse", 0) < ALIKE)
         words = "The embedder also finds them less varied"
         explain("appearance", words, "low_diversity", "imbalance", *twins)
