@@ -14,8 +14,8 @@ import numpy as np
 
 import geneval_lite as ge
 from geneval_lite._core.checks import Array
-from geneval_lite.report.assembly import SIGMAS
-from geneval_lite.scores.intervals import noise, to_score
+from geneval_lite.report.assembly import departs
+from geneval_lite.scores.intervals import to_score
 from geneval_lite.scores.score import Estimate
 from geneval_lite.scores.sets import Sets, Side
 from geneval_lite.scores.table import SCORES
@@ -88,7 +88,7 @@ def calibration(trials: list[dict[str, Estimate]], name: str) -> tuple[float, fl
     values = np.array([trial[name].value for trial in trials])
     found = [trial[name] for trial in trials if trial[name].spread]
     low, high = np.array([to_score(each, SCORES[name].bounds).interval for each in found]).T
-    marked = [e.baseline and abs(e.value - e.baseline.value) > SIGMAS * noise(e) for e in found]
+    marked = [departs(name, each) for each in found]
     covered = np.mean((low <= values.mean()) & (values.mean() <= high))
     return (
         covered,

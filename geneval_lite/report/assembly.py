@@ -19,11 +19,23 @@ from .inputs import Set
 from .results import Exhibit, Report
 
 SIGMAS = 3.0  # how far from its baseline a score must lie to be marked
+TIMES = 10  # or how many times its baseline the whole interval must exceed
 
 
 def scores_of(estimates: dict[str, Estimate]) -> dict[str, Score]:
     """Each with its interval."""
     return {name: to_score(each, SCORES[name].bounds) for name, each in estimates.items()}
+
+
+def departs(name: str, estimate: Estimate) -> bool:
+    """Whether real data would not get this score."""
+    value, _, baseline = estimate
+    if not baseline or SCORES[name].baseline_of != "real data":
+        return False
+    # A few wild samples raise a distance's error as much as its value, which it then never outruns.
+    low = (to_score(estimate, SCORES[name].bounds).interval or (0,))[0]
+    far = SCORES[name].bounds[0] == 0 and 0 < TIMES * baseline.value < low
+    return far or abs(value - baseline.value) > SIGMAS * noise(estimate)
 
 
 class Measurement:
@@ -67,12 +79,7 @@ class Measurement:
 
     def departures(self) -> tuple[str, ...]:
         """The scores that real data would not get."""
-        return tuple(
-            name
-            for name, e in self.estimates().items()
-            if e.baseline and SCORES[name].baseline_of == "real data"
-            if abs(e.value - e.baseline.value) > SIGMAS * noise(e)
-        )
+        return tuple(name for name, each in self.estimates().items() if departs(name, each))
 
     def examples(self) -> tuple[Exhibit, ...]:
         """A random draw from each set that has images."""

@@ -46,6 +46,7 @@ class Set:
     labels: Array | None = None
     prompts: tuple[str, ...] | None = None
     notes: tuple[str, ...] = ()
+    rows: Array | None = None  # of the source, if only some are used
     scaled: bool = False  # by the reader's value_range, and not by a load_images of its own
 
     def __str__(self) -> str:
@@ -65,13 +66,17 @@ class Set:
             images=self.images and self.images[rows],
             labels=None if self.labels is None else self.labels[rows],
             prompts=self.prompts and tuple(self.prompts[row] for row in rows),
+            rows=rows if self.rows is None else self.rows[rows],
         )
 
     def samples(self, rows: Iterable[Any]) -> tuple[Sample, ...]:
         """Those rows as evidence, with pictures if there are images."""
-        names = self.features.names
+        names, given = (
+            self.features.names,
+            range(self.count or 0) if self.rows is None else self.rows,
+        )
         return tuple(
-            Sample(self.role, i, names[i] if names else None, self._thumbnail(i))
+            Sample(self.role, int(given[i]), names[i] if names else None, self._thumbnail(i))
             for i in map(int, rows)
         )
 
@@ -170,7 +175,7 @@ class Reader:
         if self.max_samples and len(rows) > self.max_samples and role != "train":
             notes.append(f"a random {self.max_samples:,} of its {len(rows):,} samples are used")
             rows = _drawn(len(rows), self.max_samples, self.seed)
-            samples = samples[rows]
+            samples, parts["rows"] = samples[rows], rows
         if labels is not None and labels is not False:
             found = conditions.labels_of(contents, labels, rows, notes)
             self._labels = found if role == "real" else self._labels

@@ -11,6 +11,8 @@ from ..scores.table import SCORES
 if TYPE_CHECKING:
     from .results import Report
 
+WILDER = 10  # times the best set's noise. A set with more does not tie by having more
+
 
 class Standing(NamedTuple):
     """The best set's name, and those of the others that the noise may have put behind it."""
@@ -60,6 +62,8 @@ def _margin(a: "Report", b: "Report", name: str) -> float:
     """How far behind ``b`` the noise alone may put ``a``, at the 95% level."""
     ours, theirs = compared(a)[name], compared(b)[name]
     own = _half_width(ours), _half_width(theirs)
+    if own[0] > WILDER * own[1] > 0:  # were it as good as the best, it would not be so noisy
+        return WILDER * own[1]
     apart = _half_width(a.differences.get(b.name, {}).get(name)) or math.hypot(*own)
     if SCORES[name].better == "baseline" and _excess(ours) * _excess(theirs) < 0:
         # Across a baseline the gap is a sum: var(x + y) = 2 var(x) + 2 var(y) − var(x − y).

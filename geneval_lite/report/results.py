@@ -25,7 +25,7 @@ class Sample:
     role
         Its set: ``"real"``, ``"generated"`` or ``"train"``.
     index
-        Its row in that set.
+        Its row in that set as it was given, whatever ``max_samples`` left out.
     name
         Its file's name within the set, if it has one.
     thumbnail
@@ -329,7 +329,7 @@ class Comparison(_Viewable):
         if (found := standing(self.reports, score)) is None:
             raise ValueError(
                 f"no set is best by {score} without a value and the baseline to hold it against; "
-                "compare with uncertainty=True"
+                "compare with uncertainty=True, and with at least 4 samples in every set"
             )
         return found
 

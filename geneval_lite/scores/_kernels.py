@@ -15,6 +15,7 @@ from .score import Baseline, Spread
 from .sets import Sets, Side
 
 SAMPLE = 300  # rows of each set, twice, on which the variance due to pairs is measured
+ROUNDING = 1e-15  # of a mean of kernel values
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,9 @@ class MMD:
         (x1, x2), (y1, y2) = map(_two_samples, (sets.real, sets.generated))
         terms = (x1, x2, 2 / n / (n - 1)), (y1, y2, 2 / m / (m - 1)), (x1, y2, 4 / n / m)
         pairs = sum(weight * _interaction(self._table(sets, a, b)) for a, b, weight in terms)
-        return jackknife(on_real, on_generated, second_order=pairs)
+        found = jackknife(on_real, on_generated, second_order=pairs)
+        # Far from the origin, the cubic kernel's means cancel to their last digits.
+        return found._replace(own=np.append(found.own, ROUNDING * np.abs(xy.of_a).mean()))
 
     def baseline(self, sets: Sets) -> Baseline:
         """0, but for twins within a set, which are more alike than two samples should be."""

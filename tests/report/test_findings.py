@@ -1,5 +1,8 @@
 """Real data raises no finding, and each planted failure gets its name and the right evidence."""
 
+import base64
+import io
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -284,3 +287,39 @@ def test_a_message_quotes_no_score_that_would_contradict_it():
     grid = np.indices((15, 15)).reshape(2, -1).T
     assert "Precision" not in found(grid, grid + 0.5)[0].message
     assert "Precision is 0.00" in found(grid, grid + 50)[0].message
+
+
+def test_a_few_exploded_samples_mark_the_distance_and_are_pointed_out():
+    real, samples = np.random.default_rng(0).normal(size=(2, 800, 16))
+    samples[100:108] *= 100
+    report = ge.evaluate(real, samples)
+    farthest = np.linalg.norm(samples, axis=1).argmax()
+    assert "frechet_distance" in report.departures and "no score clearly" not in str(report)
+    (note,) = report.notes
+    assert "8 of the samples" in note and f"generated[{farthest}]" in note
+
+
+def test_rounding_far_from_the_origin_is_no_departure():
+    for seed in range(8):
+        real, samples = np.random.default_rng(seed).normal(1.7e9, size=(2, 200, 8))
+        assert not ge.evaluate(real, samples, scores=["kernel_distance"]).departures
+
+
+def test_evidence_has_the_rows_that_were_given_whatever_max_samples_leaves_out():
+    images = datasets.images("spare")[:1000].copy()
+    real, samples = images[:500], images[500:]
+    samples[440:] = 0
+    reference = ge.Reference(real, embedder="fashion", max_samples=250, scores=["precision"])
+    (stream := reference.stream()).update(samples)
+    for report in reference.evaluate(samples), stream.compute():
+        (blank,) = report.findings
+        assert min(rows(blank, "generated")) >= 440
+        drawn = report.examples[0].samples[0]
+        pixels = base64.b64decode(drawn.thumbnail.partition(",")[2])
+        assert np.array_equal(Image.open(io.BytesIO(pixels)).convert("L"), real[drawn.index])
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_five_real_points_raise_no_warning(seed):
+    rng = np.random.default_rng(seed)
+    assert ge.evaluate(rng.normal(size=(5, 4)), rng.normal(3, 1, (200, 4))).diagnosed

@@ -29,6 +29,7 @@ BUDGETS = {
     *("MOST_IMAGES", "LEAST_IMAGES", "MOST_PIXELS", "GRID", "PATCH", "TRIED"),
 }
 NOTES = "only gross", "also in the real set", "twin in their own", "decide every distance"
+NOTES += ("Outliers can",)
 SCENES = {}
 
 
@@ -91,7 +92,7 @@ def seen(rng, real, generated, spread=1.0):
     return even(rng, len(real)), even(rng, len(generated), spread=spread), images
 
 
-@scene("only gross", evidence__LEVEL=1, __init____FEW=0)
+@scene("only gross, Outliers can", evidence__LEVEL=1, __init____FEW=0)
 def eight_outliers_among_thirty_could_be_chance(rng):
     return even(rng, 30), np.r_[even(rng, 30)[8:], rng.normal(0, 30, (8, 16))]
 
@@ -461,6 +462,37 @@ def small_columns_zeroed(rng):
 @scene("decide every distance", columns__APART=0)
 def small_columns_a_little_off(rng):
     return table(rng), table(rng) + 0.55
+
+
+def records(rng, n=600):
+    """An income, and columns that it drowns: a coin, a constant and an age."""
+    columns = (
+        rng.normal(3e4, 1e4, n),
+        0.1 + rng.integers(2, size=n),
+        [0.1] * n,
+        rng.normal(40, 9, n),
+    )
+    return np.column_stack(columns)
+
+
+@scene("low_fidelity, decide every distance", columns__APART=0.3)
+def a_coin_always_falls_one_way(rng):
+    return records(rng), records(rng) * [1, 0, 1, 1] + [0, 0.1, 0, 0]
+
+
+@scene("low_fidelity, decide every distance")
+def a_constant_column_has_another_value(rng):
+    return records(rng), records(rng) + np.eye(4)[2]
+
+
+@scene("decide every distance")
+def a_table_is_stored_in_float32(rng):
+    return records(rng), records(rng).astype(np.float32)
+
+
+@scene("Outliers can", __init____WILD=np.inf)
+def one_sample_has_exploded(rng):
+    return even(rng), even(rng) * np.where(np.arange(400) == 7, 100, 1)[:, None]
 
 
 @scene("", columns__MOST=0)

@@ -89,3 +89,13 @@ def test_sets_of_unequal_size_are_ranked_and_tabled_at_one_size(tmp_path):
     _, row = csv.DictReader((tmp_path / "table.csv").read_text().splitlines())
     assert row["samples"] == "50"
     assert float(row["frechet_distance"]) > 2 * reports["large"].scores["frechet_distance"].value
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_diverged_set_does_not_tie_by_its_own_noise(seed):
+    real, good, other = np.random.default_rng(seed).normal(size=(3, 200, 8))
+    one_row = np.r_[1000 * other[:1], other[1:]]
+    reports = ge.compare(real, {"good": good, "diverged": 1000 * other, "one row": one_row})
+    for name in "frechet_distance", "kernel_distance":
+        assert reports.best(name) == "good" and "diverged" not in reports.tied_with_best(name)
+    assert reports.tied_with_best("frechet_distance") == ()

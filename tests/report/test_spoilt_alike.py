@@ -92,3 +92,22 @@ def test_real_images_of_other_sizes_are_spoilt_at_the_samples_resolution():
     samples = zoo.blur(IMAGES[REAL:], 1)
     assert "missing_modes" not in diagnosis(reference, samples)
     assert "missing_modes" in diagnosis(reference, samples[~np.isin(CLASSES[REAL:], LOST)])
+
+
+def test_blur_is_no_collapse_and_hides_none(reference):
+    samples = zoo.blur(IMAGES[REAL:], 2)
+    assert "collapse" not in diagnosis(reference, samples)
+    assert "collapse" in diagnosis(reference, samples[:400].repeat(2, axis=0))
+
+
+def test_a_recount_that_settles_nothing_says_so(reference):
+    report = reference.evaluate(zoo.blur(IMAGES[REAL:], 1), scores=["precision"])
+    assert any("can also hide kinds" in note for note in report.notes)
+
+
+def test_darkness_is_done_to_real_images_where_the_groups_follow_brightness():
+    rng = np.random.default_rng(0)
+    clouds = ndimage.gaussian_filter(rng.normal(0, 150, (1200, 16, 16, 3)), (0, 1, 1, 0))
+    images = (clouds + rng.normal(130, 30, (1200, 1, 1, 1))).clip(0, 255).astype(np.uint8)
+    reference = ge.Reference(images[:600], embedder="pixels")
+    assert "missing_modes" not in diagnosis(reference, 0.7 * images[600:])

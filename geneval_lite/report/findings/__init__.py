@@ -17,16 +17,16 @@ from .appearance import Appearance, appearance
 from .case import Case
 from .collapse import collapse
 from .evidence import LEVEL, SHOWN, coincide, histogram
-from .groups import Tally, group_count, share_out
+from .groups import group_count, share_out
 from .imbalance import imbalance
 from .low_diversity import low_diversity
 from .low_fidelity import LOCAL, low_fidelity, subtle_flaw
 from .missing_modes import holes, missing_modes, small_modes
 from .pixels import look_at
-from .remoteness import Remoteness, remoteness
+from .remoteness import remoteness
 from .repeats import count_repeats, repeats
 from .spoilt_alike import recount
-from .symptoms import CLUMPS, causes
+from .symptoms import causes
 from .wrong_class import wrong_class
 
 __all__ = ["KINDS", "SHOWN", "Diagnosis", "diagnose"]
@@ -39,6 +39,11 @@ FEW = 200  # samples, under which most planted faults go unnamed
 SPOILT = 0.1  # of the samples. Less junk than this cannot empty or crowd a group
 SHARED = 0.01  # of the samples may be in the real set too, and not move a score
 TESTED = 1000  # the most rows of each set for the two-sample test
+WILD = 10  # times the widest gap in the real set. One such sample can outweigh all the rest
+UNSETTLED = (
+    "Some kinds seem scarce or too common, but the damage to the pixels can cause that, and can "
+    "also hide kinds that are lost. Mend it, and score again."
+)
 
 
 class Diagnosis(NamedTuple):
@@ -97,25 +102,26 @@ def diagnose(case: Case) -> Diagnosis:
         missing = small_modes(case, hollow, in_hole)
         if not (missing or unreal or look.finding):
             unreal = subtle_flaw(case, distinct)
-    recounted: tuple[Finding, ...] = ()
-    if looks and look.damage and case.embed and _in_doubt(case, tally, far, distinct):
-        recounted = (*recount(case, looks, look.damage, lambda alike: diagnose(alike).findings),)
-        missing = uneven = None
+
+    # Gross damage alone can make twins, and empty or crowd groups. Would it do so to real images?
+    recounted = []
+    if looks and look.damage and case.embed:
+        tilted = missing_modes(case, tally, None) or imbalance(case, tally, None, far, 0)
+        if collapsed or tilted:
+            again = recount(case, looks, look.damage, lambda alike: diagnose(alike).findings)
+            collapsed, missing, uneven = again.get("collapse") and collapsed, None, None
+            recounted = [again[kind] for kind in ("missing_modes", "imbalance") if kind in again]
+            notes += [UNSETTLED] * bool(tilted and not recounted)
 
     found = collapsed, repeated, unreal, look.finding, wrong_class(case), narrow, missing, uneven
-    findings = causes(filter(None, found), look, distinct.mean()) + recounted
+    findings = (*causes(filter(None, found), look, distinct.mean()), *recounted)
     told_apart = bool(findings) or look.told_apart or _classifier_tells(case)
     real_gaps, gaps = case.real_neighbors.distance[:, 0], case.nearest_real.distance[:, 0]
     title = "Low fidelity moves the generated bars to the right."
     realism = histogram(title, "distance to the nearest real image", real_gaps, gaps)
     charts = (*look.charts, realism, spacing, tally.chart())
-    return Diagnosis(findings, charts, notes + _notes(real_gaps, gaps), distinct, told_apart)
-
-
-def _in_doubt(case: Case, tally: Tally, far: Remoteness, distinct: Array) -> bool:
-    """Whether groups are empty or crowded enough to be worth embedding more images for."""
-    uneven = missing_modes(case, tally, None) or imbalance(case, tally, None, far, 0)
-    return bool(uneven and distinct.mean() >= CLUMPS)
+    notes += _notes(real_gaps, gaps) + ([] if unreal else _outliers(case, real_gaps, gaps))
+    return Diagnosis(findings, charts, notes, distinct, told_apart)
 
 
 def _classifier_tells(case: Case) -> bool:
@@ -136,3 +142,15 @@ def _notes(real_gaps: Array, gaps: Array) -> list[str]:
             "Intervals and baselines assume two independent sets."
         )
     return notes
+
+
+def _outliers(case: Case, real_gaps: Array, gaps: Array) -> list[str]:
+    """A note on samples that are too few for a finding, and too wild to pass over."""
+    if not (real_gaps.any() and (wild := np.sum(gaps > WILD * real_gaps.max()))):
+        return []
+    (worst,) = case.generated.samples([gaps.argmax()])
+    return [
+        f"Outliers can decide a distance alone, and there are some: {wild:,} of the samples, over "
+        f"{WILD} times as far from the real set as any of its own points. The farthest is "
+        f"{worst.role}[{worst.name or worst.index}]."
+    ]

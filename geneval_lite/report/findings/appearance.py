@@ -42,7 +42,8 @@ GROSS = 0.25  # from a half. Milder damage does not account for what an embedder
 class Appearance(NamedTuple):
     """The finding, a chart for each difference, and if any test rejected.
 
-    ``gross`` says whether a difference is gross, and ``damage`` names those that hide content.
+    ``gross`` says whether a difference is gross. If such a one hides content, ``damage`` has the
+    words for all that may.
     """
 
     finding: Finding | None = None
@@ -87,13 +88,12 @@ def appearance(case: Case, looks: tuple[Looks, Looks], tally: Tally, distinct: A
     if not found:
         return Appearance(told_apart=told_apart)
 
-    phrases, charts, evidence, shares, damage = [], [], [], [], []
+    phrases, charts, evidence, shares, damaged = [], [], [], [], False
     for name in sorted(found, key=lambda name: -abs(found[name])):
         measure, sign = MEASURES[name], np.sign(found[name])
         a, b = real.measures[name], values[name]
         word = measure.more if sign > 0 else measure.less
-        if word in DAMAGES and abs(found[name]) >= GROSS:
-            damage.append(word)
+        damaged |= word in DAMAGES and abs(found[name]) >= GROSS
         phrases.append(f"{word} ({measure.unit} {b.mean():z.0f}, against {a.mean():z.0f})")
         charts.append(histogram(f"The samples are {word}.", measure.unit, a, b))
         shares.append(excess(*(np.mean(sign * v > sign * np.median(a)) for v in (b, a))))
@@ -107,4 +107,13 @@ def appearance(case: Case, looks: tuple[Looks, Looks], tally: Tally, distinct: A
     message = f"The samples look different from real images. They are {listed}."
     finding = Finding("appearance", message, max(0, *shares), tuple(evidence[:4]))
     gross = max(map(abs, found.values())) >= GROSS
-    return Appearance(finding, tuple(charts[:2]), tuple(damage), bool(gross), True)
+    return Appearance(
+        finding, tuple(charts[:2]), _damage(real, values) if damaged else (), bool(gross), True
+    )
+
+
+def _damage(real: Looks, values: dict[str, Array]) -> tuple[str, ...]:
+    """Also what does not hold within the groups, which may be groups by that very measure."""
+    leads = {name: outranks(values[name], real.measures[name])[0] - 0.5 for name in MEASURES}
+    gross = (MEASURES[name][lead > 0] for name, lead in leads.items() if abs(lead) >= GROSS)
+    return tuple(word for word in gross if word in DAMAGES)

@@ -43,7 +43,7 @@ def _starved(tally: Tally, matched: Tally | None, narrow: bool) -> Array | None:
     """The groups that surely get next to nothing, if there are any."""
     served = tally.served
     due, got = tally.shares(served < SURPLUS)
-    usual = float(np.clip(got / due, THINNED, 1))
+    usual = float(np.clip(got / due, THINNED, 1)) if due else 1.0
     scarce = served < usual / SURPLUS
     due, got = tally.shares(scarce)
     # Where those groups are only scarce, the emptiest of them may be unlucky.

@@ -1,10 +1,10 @@
-"""Gross damage empties and crowds groups by itself, so spoil real images alike, and count again.
+"""Gross damage makes twins and empties groups, so spoil real images alike, and count again.
 
 An embedder may not know a blurred forest for a forest. But wherever it puts blurred real ones, a
 model that draws forests puts samples there too.
 """
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -43,12 +43,12 @@ def _noise(x: Array, level: float) -> Array:
 
 # By the words of `appearance`, in the order in which they are done. The steps are coarse, so that
 # the checkpoints of one model share the spoilt images' features.
-_gains = np.linspace(0.85, 0.1, 6)
+_gains = np.arange(9, 0, -1) / 10
 DAMAGES = {
     "blurrier": Damage("sharpness", np.geomspace(0.5, 8, 9), _blur),
     "darker": Damage("brightness", _gains, lambda x, gain: gain * x),
     "lower in contrast": Damage("contrast", _gains, lambda x, g: g * x + (1 - g) * x.mean()),
-    "noisier": Damage("noise", np.geomspace(3.125, 100, 11), _noise),
+    "noisier": Damage("noise", np.geomspace(3.125, 100, 21), _noise),
 }
 
 
@@ -57,8 +57,8 @@ def recount(
     looks: tuple[Looks, Looks],
     words: Collection[str],
     diagnose: Callable[[Case], Collection[Finding]],
-) -> Iterator[Finding]:
-    """The kinds that are missing or crowded, against real images with the damage in ``words``."""
+) -> dict[str, Finding]:
+    """The findings by kind, against real images with the damage that ``words`` name."""
     images, embed, side = case.real.images, case.embed, looks[0].side
     assert images is not None and embed
     rows = np.sort(case.rng("spoilt").permutation(len(images))[:MOST_IMAGES])
@@ -94,10 +94,11 @@ def recount(
             return exhibit
         return replace(exhibit, samples=case.real.samples(rows[s.index] for s in exhibit.samples))
 
-    for found in diagnose(alike):
-        if found.kind in ("missing_modes", "imbalance"):
-            message = f"{found.message} This holds against real images that are spoilt alike."
-            yield replace(found, message=message, evidence=tuple(map(unspoilt, found.evidence)))
+    def restated(found: Finding) -> Finding:
+        message = f"{found.message} That is against real images with much the same damage."
+        return replace(found, message=message, evidence=tuple(map(unspoilt, found.evidence)))
+
+    return {found.kind: restated(found) for found in diagnose(alike)}
 
 
 def _fitted(case: Case, looks: tuple[Looks, Looks], words: Collection[str]) -> dict[str, float]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from statistics import median
+from statistics import median_low
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...scores.score import Score
@@ -56,7 +56,7 @@ def rounding(scores: Sequence[Score]) -> Callable[[float], str]:
     widths = [s.interval[1] - s.interval[0] for s in scores if s.interval]
     widths = [width for width in widths if 0 < width < math.inf]
     sizes = [abs(s.value) / 100 for s in scores if 0 < abs(s.value) < math.inf]
-    unit = median(widths or sizes or [0.01])
+    unit = median_low(widths or sizes or [0.01])
     spec = f"z,.{max(0, 1 - math.floor(math.log10(unit)))}f" if 1e-6 < unit < 1e9 else "z.4g"
     return lambda x: format(x, spec) if math.isfinite(x) else "undefined"
 
