@@ -1,5 +1,7 @@
-# Every target does its own set-up. Needs Python 3.11 or later; choose one with PYTHON=python3.12.
-PYTHON ?= python3
+# Every target does its own set-up. The course runs on Python 3.14 or later. The tests need the one in
+# .python-version, since GUDHI and POT have no later wheels; PYTHON= chooses another.
+TESTED := python$(shell cat .python-version)
+PYTHON ?= $(if $(shell $(TESTED) -V 2>/dev/null),$(TESTED),python3)
 BIN := .venv/bin
 NPM := tools/node_modules/.package-lock.json
 export PATH := $(CURDIR)/$(BIN):$(PATH)
@@ -74,7 +76,7 @@ $(NPM): tools/package.json
 
 # pip, not python: Debian without python3-venv stops between the two.
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.12 …")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14) and "Python 3.14 or later is needed: make PYTHON=/path/to/python …")'
 	$(PYTHON) -m venv .venv
 
 .venv/course.ok: TARGET := .

@@ -1,4 +1,4 @@
-"""Cut a displayed equation into pieces that a narrow page can wrap. MathJax 3 breaks no lines."""
+"""Cut a displayed equation into pieces that a narrow page can wrap."""
 
 import html
 import re

@@ -11,28 +11,21 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 PINS = ROOT / "constraints.txt"
-# What the README names. 3.11.0 stands for the whole series, since a pin may exclude its start.
-PYTHONS = ("3.11.0", "3.12", "3.13", "3.14")
+# What the README names, and the extras that each can have: GUDHI and POT have no wheels for 3.15.
+PYTHONS = {"3.14": ["test"], "3.15": ["clip", "homework", "parquet"]}
 PLATFORMS = (
     "x86_64-manylinux_2_28",
     "aarch64-manylinux_2_28",
     "aarch64-apple-darwin",
     "x86_64-pc-windows-msvc",
 )
-MACOS = "13.0"
+MACOS = "14.0"
 
 
-def _compile(*options: str | Path) -> bool:
-    """Whether the course and its tests resolve from wheels alone, so that no compiler is needed."""
-    command = [
-        "uv",
-        "pip",
-        "compile",
-        "pyproject.toml",
-        "--extra=test",
-        "--only-binary=:all:",
-        "-q",
-    ]
+def _compile(extras: list[str], *options: str | Path) -> bool:
+    """Whether the course and those extras resolve from wheels alone, with no compiler."""
+    command = ["uv", "pip", "compile", "pyproject.toml", "--only-binary=:all:", "-q"]
+    command += [f"--extra={extra}" for extra in extras]
     environment = os.environ | {"MACOSX_DEPLOYMENT_TARGET": MACOS}
     done = subprocess.run(
         [*command, *options], cwd=ROOT, env=environment, stdout=subprocess.DEVNULL
@@ -43,9 +36,10 @@ def _compile(*options: str | Path) -> bool:
 def resolve() -> bool:
     """Whether the pins can be installed for every Python on every platform."""
     all_resolve = True
-    for python in PYTHONS:
+    for python, extras in PYTHONS.items():
         for platform in PLATFORMS:
-            found = _compile("-c", PINS, "--python-version", python, "--python-platform", platform)
+            target = "--python-version", python, "--python-platform", platform
+            found = _compile(extras, "-c", PINS, *target)
             print(f"Python {python} on {platform}: {'resolves' if found else 'FAILS'}", flush=True)
             all_resolve &= found
     return all_resolve
@@ -65,7 +59,7 @@ def lowest(output: str) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         floors = Path(folder, "floors.txt")
         floors.write_text("".join(f"{bound[1]}=={bound[2]}\n" for bound in bounds if bound))
-        return _compile("-c", floors, "--python", sys.executable, "-o", target)
+        return _compile(["test"], "-c", floors, "--python", sys.executable, "-o", target)
 
 
 if __name__ == "__main__":

@@ -12,14 +12,15 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
-    container: debian:12
+    container: python:3.14-bookworm
     timeout-minutes: 90
     steps:
-      # Before the checkout, which without git would fetch an archive and no history.
-      - run: apt-get update -qq && apt-get install -y -qq git ca-certificates
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
+      - uses: actions/setup-node@v6
+        with:
+          node-version-file: tools/package.json
       - run: git config --global --add safe.directory '*'
       - run: bash .ci/run
         env:

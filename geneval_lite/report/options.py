@@ -29,9 +29,6 @@ SHARED = """train
 
 def documented(function: T) -> T:
     """Put the shared options in place of ``{shared}`` in a docstring."""
-    text = function.__doc__ or ""
-    indented = "\n    {shared}" in text  # from Python 3.13, docstrings come without their margin
-    function.__doc__ = text.replace(
-        "{shared}", SHARED if indented else SHARED.replace("\n    ", "\n")
-    )
+    margin_free = SHARED.replace("\n    ", "\n")  # as the compiler leaves a docstring
+    function.__doc__ = (function.__doc__ or "").replace("{shared}", margin_free)
     return function
