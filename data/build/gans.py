@@ -1,7 +1,7 @@
 """One training step of a GAN, under each of three losses."""
 
 from collections.abc import Callable, Iterable
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import torch
 from torch import Tensor, nn
@@ -10,8 +10,8 @@ from training import DEVICE, descend, random_rows, training_images
 
 from geneval_lite.course.zoo import LATENT_DIM
 
-Loss: TypeAlias = Literal["standard", "clipping", "penalty"]
-Optimiser: TypeAlias = Callable[[Iterable[Tensor]], torch.optim.Optimizer]
+type Loss = Literal["standard", "clipping", "penalty"]
+type Optimiser = Callable[[Iterable[Tensor]], torch.optim.Optimizer]
 
 
 def new_critic(loss: Loss) -> nn.Sequential:

@@ -2,13 +2,13 @@
 
 import math
 import numbers
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Array: TypeAlias = NDArray[Any]
-Seed: TypeAlias = int | np.random.Generator | None
+type Array = NDArray[Any]
+type Seed = int | np.random.Generator | None
 
 # Far beyond any network's activations; a twelfth power (the variance of KID) still fits in float64.
 LARGEST_VALUE = 1e24

@@ -7,7 +7,7 @@ import numpy as np
 
 from .arrays import blocks
 from .checks import Array
-from .threads import Result, in_parallel
+from .threads import in_parallel
 
 
 def sum_of_squares(a: Array) -> float:
@@ -76,7 +76,7 @@ def unit_rows(x: Array, name: str) -> Array:
     return np.divide(x, lengths[:, None], out=np.empty_like(x))
 
 
-def map_projections(function: Callable[..., Result], u: Array, *sets: Array) -> list[Result]:
+def map_projections[Result](function: Callable[..., Result], u: Array, *sets: Array) -> list[Result]:
     """``function`` of the sets' projections, ``(directions, samples)``, for each block of ``u``."""
     centre = sets[0][:: len(sets[0]) // 64 + 1].mean(axis=0)  # so that float32 keeps its digits
     large = len(u) * sum(x.size for x in sets) > 2**27

@@ -7,12 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache, partial
-from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 _SETTING = threading.Lock()  # held by whoever has changed BLAS's thread count and will restore it
 
@@ -48,7 +44,9 @@ def borrowed_threads(most: int) -> Iterator[tuple[int, int]]:
         _SETTING.release()
 
 
-def in_parallel(function: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
+def in_parallel[Job, Result](
+    function: Callable[[Job], Result], jobs: Iterable[Job]
+) -> Iterator[Result]:
     """``map`` on the threads that BLAS may use, in order, a bounded number of jobs ahead.
 
     One product on each core beats each product on all cores, because the work between products
@@ -65,7 +63,7 @@ def in_parallel(function: Callable[[Job], Result], jobs: Iterable[Job]) -> Itera
     yield from map(function, jobs)
 
 
-def map_ahead(
+def map_ahead[Job, Result](
     pool: ThreadPoolExecutor, function: Callable[[Job], Result], jobs: Iterable[Job], most: int
 ) -> Iterator[Result]:
     """``pool.map``, but never more than ``most`` jobs ahead of its consumer."""

@@ -14,7 +14,7 @@ from .._core.arrays import blocks
 from .._core.checks import Array
 from .._core.precision import full_precision
 from .loops import offer
-from .tiles import Kernel, Pairs, Result, Tile
+from .tiles import Kernel, Pairs, Tile
 
 TILE_ROWS = 8192  # such a tile takes 270 MB, and its reductions about as much again
 
@@ -58,7 +58,7 @@ class DevicePairs(Pairs):
         super().__init__(a, b, tile_rows=TILE_ROWS, **options)
         self.device = torch.device(device)
 
-    def map(self, function: Callable[[Tile], Result]) -> Iterator[Result]:
+    def map[Result](self, function: Callable[[Tile], Result]) -> Iterator[Result]:
         rows, columns = (blocks(len(x), self.tile_rows) for x in (self.a, self.b))
         for r in rows:
             a, a_norms = self._sent(self.a[r])

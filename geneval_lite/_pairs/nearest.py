@@ -51,7 +51,7 @@ class Shortlist:
         by_column = tile.mirrored or not self.by_row
         tile.keep_least(self.by_row, by_column, self.eligible, self.rounded, self.index)
 
-    def fill(self) -> "Shortlist":
+    def fill(self) -> Shortlist:
         """Run the pass, for a caller that has nothing to share it with."""
         self.pairs.run(self)
         return self

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Protocol, TypeAlias, TypeVar
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -23,9 +23,8 @@ from .._core.checks import Array
 from .._core.threads import borrowed_threads, in_parallel
 from .loops import distances, keep_least
 
-Result = TypeVar("Result")
 # Kernel values from squared distances, the squared lengths of both ends, and numpy or torch.
-Kernel: TypeAlias = Callable[[Any, Any, Any, Any], Any]
+type Kernel = Callable[[Any, Any, Any, Any], Any]
 
 TILE_ROWS = 1024
 SMALL_JOB = 2**27  # multiply-adds; below this float64 costs nothing that anyone would notice
@@ -104,7 +103,7 @@ class Pairs:
     def __iter__(self) -> Iterator[Tile]:
         return self.map(lambda tile: tile)
 
-    def map(self, function: Callable[[Tile], Result]) -> Iterator[Result]:
+    def map[Result](self, function: Callable[[Tile], Result]) -> Iterator[Result]:
         """``function`` of every tile, in order; it runs on several threads at once."""
         rows, columns = (blocks(len(x), self.tile_rows) for x in (self.a, self.b))
         spans = ((r, c) for r in rows for c in columns if not self.within or r.start <= c.start)
@@ -116,7 +115,7 @@ class Pairs:
             for reader in readers:
                 reader.add(tile)
 
-    def flipped(self) -> "Pairs":
+    def flipped(self) -> Pairs:
         """The same pairs, seen from ``b``."""
         other = copy(self)
         other.a, other.b, other.twins = self.b, self.a, (self.twins[1], self.twins[0])

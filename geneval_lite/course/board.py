@@ -41,7 +41,7 @@ class Column:
         if isinstance(self.better, str) and self.better not in ("high", "low"):
             raise ValueError(f'better must be "high", "low" or a number; got {self.better!r}')
 
-    def rounded(self) -> "Column":
+    def rounded(self) -> Column:
         """The column with no more digits than it shows."""
         values = {
             model: None if value is None else round(float(value), self.digits) + 0.0

@@ -139,7 +139,7 @@ def expect(
     """
     try:
         got = np.asarray(got, dtype=complex if np.iscomplexobj(got) else float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise _Wrong(f"I expected numbers, and got a `{type(got).__name__}`.") from None
     right = np.asarray(right, dtype=float)
 

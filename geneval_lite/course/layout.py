@@ -90,7 +90,7 @@ def _recorded(path: Path) -> set[str]:
     """Without a record that can be read, every file counts as changed, which loses nothing."""
     try:
         return set(json.loads(path.read_bytes())["files"])
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         return set()
 
 

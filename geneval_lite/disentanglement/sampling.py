@@ -1,14 +1,14 @@
 """Point clouds from a generator, and from real data with one known factor held still."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core.checks import Array, as_array, check_count, check_features
 
-Function: TypeAlias = Callable[[Any], Any]
+type Function = Callable[[Any], Any]
 
 
 def features(

@@ -33,7 +33,7 @@ class Annotations:
     others: Mapping[str, File] = field(default_factory=dict)  # the files that are no images
     classes: Sequence[str] | None = None  # the names of the labels 0, 1, 2…
 
-    def take(self, rows: Sequence[int]) -> "Annotations":
+    def take(self, rows: Sequence[int]) -> Annotations:
         """Those of some rows."""
         return replace(self, columns={k: [x[i] for i in rows] for k, x in self.columns.items()})
 

@@ -98,12 +98,12 @@ class Features:
         extras = {key: array[index] for key, array in self._extras().items()}
         return replace(self, values=values, names=names, **extras)
 
-    def __add__(self, other: "Features") -> "Features":
+    def __add__(self, other: Features) -> Features:
         if not isinstance(other, Features):  # NumPy would otherwise add the numbers
             raise TypeError("+ joins Features to Features; for arithmetic, use .values")
         return join([self, other])
 
-    def __radd__(self, other: Any) -> "Features":
+    def __radd__(self, other: Any) -> Features:
         return self if isinstance(other, int) and other == 0 else NotImplemented
 
     def _extras(self) -> dict[str, Any]:

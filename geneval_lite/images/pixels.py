@@ -5,7 +5,7 @@ import math
 import threading
 import warnings
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageCms, ImageOps
@@ -14,7 +14,7 @@ from PIL.TiffImagePlugin import BITSPERSAMPLE, PHOTOMETRIC_INTERPRETATION
 from .._core.checks import Array, as_array
 from .._core.text import plain
 
-ValueRange: TypeAlias = tuple[float, float] | None
+type ValueRange = tuple[float, float] | None
 
 MAX_PIXELS = 80_000_000
 DARK = 16  # the brightest level of 12 bits that were read as 16

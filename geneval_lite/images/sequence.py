@@ -94,7 +94,7 @@ class Images(Sequence[Array]):
         if not self.checked:
             pixels.warn_if_dark(brightest)
 
-    def spooled(self) -> "Images":
+    def spooled(self) -> Images:
         """Read a stream once into a temporary file, which fixes its order and takes no memory."""
         if not is_stream(self.items):
             return self

@@ -122,7 +122,8 @@ def frechet_distance_infinity(
     inverse = np.linspace(4, 1, check_count(sizes, "sizes", least=2))
     generator, distances = check_rng(rng), np.zeros(sizes)
     for _ in range(check_count(repeats, "repeats")):
-        distances += list(map(frechet_distance, *(_growing(x, inverse, generator) for x in sets)))
+        growing = (_growing(x, inverse, generator) for x in sets)
+        distances += list(map(frechet_distance, *growing, strict=True))
     return float(np.polyfit(inverse, distances / repeats, 1)[1])
 
 

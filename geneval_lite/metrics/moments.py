@@ -65,7 +65,7 @@ class Moments:
             object.__setattr__(self, "count", check_count(self.count, "count"))
 
     @classmethod
-    def of(cls, features: ArrayLike) -> "Moments":
+    def of(cls, features: ArrayLike) -> Moments:
         """The moments of ``(samples, dimensions)`` features; one sample has covariance 0."""
         x = check_features(features, "features", min_rows=1)
         n, d = x.shape
@@ -77,7 +77,7 @@ class Moments:
         mean, space = x.mean(axis=0, dtype=np.float64), getattr(features, "space", None)
         return cls(mean, scatter(x, mean) / max(n - 1, 1), n, space=space)
 
-    def __add__(self, other: "Moments") -> "Moments":
+    def __add__(self, other: Moments) -> Moments:
         if not isinstance(other, Moments):
             return NotImplemented
         check_same_embedder(left=self, right=other)
@@ -90,5 +90,5 @@ class Moments:
         mean, space = self.mean + gap * (m / (n + m)), self.space or other.space
         return Moments(mean, both / (n + m - 1), n + m, space=space)
 
-    def __radd__(self, other: int) -> "Moments":
+    def __radd__(self, other: int) -> Moments:
         return self if other == 0 else NotImplemented  # lets sum() merge a list

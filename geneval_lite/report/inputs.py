@@ -57,7 +57,7 @@ class Set:
         """The number of samples, also before they are embedded. None for bare statistics."""
         return len(self.features if self.images is None else self.images) or None
 
-    def sample(self, size: int, seed: int) -> "Set":
+    def sample(self, size: int, seed: int) -> Set:
         """A random ``size`` of its samples, as ``max_samples`` draws them."""
         rows = _drawn(self.count or 0, size, seed)
         return replace(

@@ -1,9 +1,7 @@
 """The options that ``evaluate``, ``compare`` and ``Reference`` share, described once."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
-
-T = TypeVar("T", bound=Callable[..., Any])
+from typing import Any
 
 SHARED = """train
         The model's training set. With it, the report also looks for copies.
@@ -27,7 +25,7 @@ SHARED = """train
         A seed or a NumPy ``Generator``, for intervals, baselines and findings."""
 
 
-def documented(function: T) -> T:
+def documented[T: Callable[..., Any]](function: T) -> T:
     """Put the shared options in place of ``{shared}`` in a docstring."""
     margin_free = SHARED.replace("\n    ", "\n")  # as the compiler leaves a docstring
     function.__doc__ = (function.__doc__ or "").replace("{shared}", margin_free)

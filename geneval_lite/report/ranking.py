@@ -21,12 +21,12 @@ class Standing(NamedTuple):
     tied: tuple[str, ...]
 
 
-def compared(report: "Report") -> dict[str, Score]:
+def compared(report: Report) -> dict[str, Score]:
     """The scores by which a set is held against the others: at a common size, if it was cut."""
     return report.matched or report.scores
 
 
-def standing(reports: Sequence["Report"], name: str) -> Standing | None:
+def standing(reports: Sequence[Report], name: str) -> Standing | None:
     """``None`` if no set has the score, or nothing says which way is better."""
     losses = ((r, _loss(compared(r).get(name), name)) for r in reports if name in SCORES)
     having = [(r, loss) for r, loss in losses if math.isfinite(loss)]
@@ -58,7 +58,7 @@ def _half_width(score: Score | None) -> float:
     return (score.interval[1] - score.interval[0]) / 2 if score and score.interval else 0.0
 
 
-def _margin(a: "Report", b: "Report", name: str) -> float:
+def _margin(a: Report, b: Report, name: str) -> float:
     """How far behind ``b`` the noise alone may put ``a``, at the 95% level."""
     ours, theirs = compared(a)[name], compared(b)[name]
     own = _half_width(ours), _half_width(theirs)

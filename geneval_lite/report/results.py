@@ -161,7 +161,7 @@ class Protocol:
 class _Viewable:
     """The views that one report and several share."""
 
-    def __iter__(self) -> Iterator["Report"]:
+    def __iter__(self) -> Iterator[Report]:
         raise NotImplementedError
 
     def to_json(self) -> str:
@@ -250,7 +250,7 @@ class Report(_Viewable):
     told_apart: bool = False
     matched: dict[str, Score] = field(default_factory=dict)
 
-    def __iter__(self) -> Iterator["Report"]:
+    def __iter__(self) -> Iterator[Report]:
         yield self
 
     @property

@@ -69,19 +69,19 @@ class Definition:
     label: str
     question: str
     better: Literal["lower", "higher", "baseline"]
-    value: Callable[["Sets"], float]
-    spread: Callable[["Sets"], Spread | None]
-    baseline: Callable[["Sets"], Baseline | None]
-    reads: Callable[["Sets"], object] = lambda sets: None  # what to ask of the shared pass
+    value: Callable[[Sets], float]
+    spread: Callable[[Sets], Spread | None]
+    baseline: Callable[[Sets], Baseline | None]
+    reads: Callable[[Sets], object] = lambda sets: None  # what to ask of the shared pass
     needs: tuple[str, ...] = ("features",)  # among the keys of table.NEEDS
     bounds: tuple[float, float] = (-math.inf, math.inf)
     floor: float = -math.inf  # of its true value, where only noise can take the estimate below
-    settings: Callable[["Sets"], dict[str, str]] = lambda sets: {}  # for the protocol
+    settings: Callable[[Sets], dict[str, str]] = lambda sets: {}  # for the protocol
     default: bool = False  # given unasked, where its needs are met
     standard_label: str | None = None  # its name under the standard Inception weights
     baseline_of: str = "real data"  # only a departure from real data is marked
 
-    def estimate(self, sets: "Sets") -> Estimate:
+    def estimate(self, sets: Sets) -> Estimate:
         """The value, and its spread and baseline if ``sets`` asks for uncertainty."""
         if not sets.uncertainty:
             return Estimate(self.value(sets))

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -19,8 +19,7 @@ from .._pairs.tiles import Pairs
 from ..metrics.moments import Moments
 from .conventions import Conventions
 
-T = TypeVar("T")
-Near: TypeAlias = tuple[Array, Array]  # row numbers and distances, (n, k), the nearest first
+type Near = tuple[Array, Array]  # row numbers and distances, (n, k), the nearest first
 
 NEAREST = 5  # neighbours in the other set, for the baselines and the findings
 
@@ -28,7 +27,7 @@ NEAREST = 5  # neighbours in the other set, for the baselines and the findings
 class Memo:
     """Work that is done once."""
 
-    def kept(self, key: Hashable, make: Callable[[], T]) -> T:
+    def kept[T](self, key: Hashable, make: Callable[[], T]) -> T:
         """What ``make()`` gave the first time that ``key`` was asked for."""
         done = self.__dict__.setdefault("_done", {})
         if key not in done:
@@ -44,7 +43,7 @@ class Pass:
         self._waiting: dict[Hashable, Callable[[Pairs], Any]] = {}
         self._done: dict[Hashable, Any] = {}
 
-    def ask(self, key: Hashable, reader: Callable[[Pairs], T]) -> Callable[[], T]:
+    def ask[T](self, key: Hashable, reader: Callable[[Pairs], T]) -> Callable[[], T]:
         """A function that gives ``reader(pairs)``, once that has seen every tile."""
         if key not in self._done:
             self._waiting[key] = reader
@@ -74,7 +73,7 @@ class Side(Memo):
     moments: Moments | None = None
     logits: Array | None = None
     labels: Array | None = None
-    spatial: "Side | None" = None
+    spatial: Side | None = None
     pairs: Callable[..., Pairs] = Pairs  # or those of a device
 
     def __post_init__(self) -> None:
@@ -133,7 +132,7 @@ class Sets(Memo):
         later = self.across.ask(("nearest", of), lambda pairs: Shortlist(pairs, k, of=side))
         return lambda: later().found
 
-    def view(self, name: str, of: Callable[[Side], Side]) -> "Sets":
+    def view(self, name: str, of: Callable[[Side], Side]) -> Sets:
         """The same two sets in other features."""
         real, generated = (s.kept(name, partial(of, s)) for s in (self.real, self.generated))
         return self.kept(name, lambda: replace(self, real=real, generated=generated))

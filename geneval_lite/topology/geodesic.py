@@ -159,9 +159,8 @@ def trust_in_steps(points: Array, neighbors: Array, gaps: Array) -> Array:
 
 def _graph(neighbors: Array, values: Array) -> sparse.csr_array:
     count, k = neighbors.shape
-    # SciPy 1.14's Dijkstra takes only 32-bit indices.
-    ends = np.array([np.arange(count).repeat(k), neighbors.ravel()], np.int32)
-    return sparse.csr_array((values.ravel(), tuple(ends)), (count, count))
+    ends = np.arange(count).repeat(k), neighbors.ravel()
+    return sparse.csr_array((values.ravel(), ends), (count, count))
 
 
 def spread_landmarks(

@@ -48,7 +48,7 @@ def check(got: Any, expected: ArrayLike, what: str, *, within: float = 1e-6) -> 
     right = np.asarray(expected, dtype=float)
     try:
         values = np.asarray(got, dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         values = None
     if got is None or values is None:
         raise AssertionError(f"{what}: expected numbers, got {got!r:.80}")

@@ -38,7 +38,7 @@ class Custom(Embedder):
         tensors = (t for m in self._modules for t in (*m.parameters(), *m.buffers()))
         self._like = next((t for t in tensors if t.is_floating_point()), torch.zeros(0))
 
-    def afresh(self) -> "Custom":
+    def afresh(self) -> Custom:
         return Custom(self.function, self._device)
 
     @cached_property

@@ -37,7 +37,7 @@ class Embedder:
         self.is_fid = recipe.weights is store.standard_fid and sha == store.FID_SHA256
         self.is_cached = not recipe.is_quick
 
-    def afresh(self) -> "Embedder":
+    def afresh(self) -> Embedder:
         """The embedder for one more set. Only one of the caller's can have changed meanwhile."""
         return self
 

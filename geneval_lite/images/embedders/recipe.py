@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from .resizing import Resize
 
-Tensor: TypeAlias = Any  # torch's, which a recipe imports only when it builds its network
-State: TypeAlias = dict[str, Tensor]
-Network: TypeAlias = Callable[[Tensor], dict[str, Tensor]]
+type Tensor = Any  # torch's, which a recipe imports only when it builds its network
+type State = dict[str, Tensor]
+type Network = Callable[[Tensor], dict[str, Tensor]]
 
 
 @dataclass(frozen=True)

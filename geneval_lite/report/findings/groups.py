@@ -74,7 +74,7 @@ class Tally(NamedTuple):
         """The part of the real set, and of the samples, that those groups hold."""
         return self.due[groups].sum() / self.due.sum(), self.got[groups].sum() / self.got.sum()
 
-    def inner(self, groups: Array) -> "Tally":
+    def inner(self, groups: Array) -> Tally:
         """The tally without the outer half of those groups, where strays from the others land."""
         depths = [d[:, ~groups].min(axis=1) - d[:, groups].min(axis=1) for d in self.squared]
         rim = np.median(depths[0][depths[0] >= 0])

@@ -23,7 +23,7 @@ _TEMPLATES = jinja2.Environment(
 _TEMPLATES.globals.update(overview=overview, wording=wording)
 
 
-def render(reports: Sequence["Report"], *, page: bool) -> str:
+def render(reports: Sequence[Report], *, page: bool) -> str:
     """The markup."""
     template = _TEMPLATES.get_template("page.html" if page else "reports.html")
     return template.render(reports=reports, page=page)

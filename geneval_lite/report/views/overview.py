@@ -32,12 +32,12 @@ class Column(NamedTuple):
     cells: list[Cell]
 
 
-def columns(reports: Sequence["Report"]) -> list[Column]:
+def columns(reports: Sequence[Report]) -> list[Column]:
     """A column for each score."""
     return [_column(reports, name) for name in wording.score_names(reports)]
 
 
-def _column(reports: Sequence["Report"], name: str) -> Column:
+def _column(reports: Sequence[Report], name: str) -> Column:
     scores = {r.name: compared(r)[name] for r in reports if name in compared(r)}
     number = wording.rounding(list(scores.values()))
     ranks = {}
@@ -66,7 +66,7 @@ def in_blocks(table: list[Column], most: int) -> list[list[Column]]:
     return [table[start:end] for start, end in zip([0, *ends], ends, strict=False)]
 
 
-def short_names(reports: Sequence["Report"]) -> list[str]:
+def short_names(reports: Sequence[Report]) -> list[str]:
     """Paths less the folders that all share, then less the words if they are still long.
 
     A name that the caller gave stays as it is.
@@ -95,14 +95,14 @@ def _differing(pieces: list[list[str]], gap: str) -> list[str]:
     return [gap * bool(start) + "".join(p[start : len(p) - end]) + gap * bool(end) for p in pieces]
 
 
-def smallest(reports: Sequence["Report"]) -> int:
+def smallest(reports: Sequence[Report]) -> int:
     """The size to which sets of unequal size were cut."""
     return min(
         (n for r in reports if r.matched and (n := r.protocol.counts["generated"])), default=0
     )
 
 
-def cautions(reports: Sequence["Report"]) -> list[str]:
+def cautions(reports: Sequence[Report]) -> list[str]:
     """What must be known before the best of a column is believed."""
     lines = []
     if not any(s.interval for r in reports for s in compared(r).values()):

@@ -35,7 +35,7 @@ _LATEX = {
 }
 
 
-def as_csv(reports: Sequence["Report"]) -> str:
+def as_csv(reports: Sequence[Report]) -> str:
     """Whole names and unrounded numbers, with each score's interval and baseline."""
     names, size = wording.score_names(reports), overview.smallest(reports)
     headings = [inert(name + end) for name in names for end in ("", "_low", "_high", "_baseline")]
@@ -59,7 +59,7 @@ def as_csv(reports: Sequence["Report"]) -> str:
 
 
 def _cells(
-    reports: Sequence["Report"],
+    reports: Sequence[Report],
     text: Callable[[str], str],
     number: Callable[[overview.Cell], str],
     arrows: dict[str, str],
@@ -74,14 +74,14 @@ def _cells(
     return table
 
 
-def _caption(reports: Sequence["Report"], tied: str) -> str:
+def _caption(reports: Sequence[Report], tied: str) -> str:
     ways = " or ".join(dict.fromkeys(wording.features(r.protocol) for r in reports))
     key = f"Bold is the best. {tied} cannot be told from it at the 95% level."
     rest = [key, *overview.cautions(reports)] if len(reports) > 1 else []
     return plain(" ".join([f"Measured on {ways}.", *rest]))
 
 
-def as_latex(reports: Sequence["Report"]) -> str:
+def as_latex(reports: Sequence[Report]) -> str:
     """A ``tabular`` with booktabs' rules, under a comment from which to write its caption."""
 
     def text(words: str) -> str:
@@ -107,7 +107,7 @@ def as_latex(reports: Sequence["Report"]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def as_markdown(reports: Sequence["Report"]) -> str:
+def as_markdown(reports: Sequence[Report]) -> str:
     """A table as GitHub draws them, and its caption."""
 
     def text(words: str) -> str:

@@ -15,7 +15,7 @@ MARKS = {"best": "*", "tied": "~", "": " "}
 BETTER = {"lower": "lower", "higher": "higher", "baseline": "as real", "": ""}
 
 
-def render(reports: Sequence["Report"]) -> str:
+def render(reports: Sequence[Report]) -> str:
     """The comparison, if there are several, and then each report."""
     lines = _comparison(reports) if len(reports) > 1 else []
     return "\n".join(lines + [line for report in reports for line in _report(report)]).rstrip()
@@ -51,7 +51,7 @@ def _block(names: list[str], block: list[overview.Column]) -> list[str]:
     return [*(line.rstrip() for line in _aligned(table, " ") if line.strip()), ""]
 
 
-def _comparison(reports: Sequence["Report"]) -> list[str]:
+def _comparison(reports: Sequence[Report]) -> list[str]:
     names, columns = overview.short_names(reports), overview.columns(reports)
     lines: list[str] = []
     for most in range(len(columns), 0, -1):
@@ -68,7 +68,7 @@ def _comparison(reports: Sequence["Report"]) -> list[str]:
     return lines
 
 
-def _scores(report: "Report") -> list[str]:
+def _scores(report: Report) -> list[str]:
     rows = wording.rows(report)
     table = [("", "value", "95% interval", "real vs real")]
     table += [(row.label, row.value, row.interval, row.baseline) for row in rows]
@@ -78,7 +78,7 @@ def _scores(report: "Report") -> list[str]:
     return [f"{line}  {verdict}".rstrip() for line, verdict in zip(lines, verdicts, strict=True)]
 
 
-def _report(report: "Report") -> list[str]:
+def _report(report: Report) -> list[str]:
     lines = [plain(report.name), "=" * min(len(report.name), WIDTH), *_scores(report)]
     if report.per_class:
         lines += ["", *map(str.rstrip, _aligned(wording.class_table(report)))]

@@ -34,12 +34,12 @@ class Row(NamedTuple):
     marks: dict[str, float]
 
 
-def score_names(reports: Sequence["Report"]) -> list[str]:
+def score_names(reports: Sequence[Report]) -> list[str]:
     """Every score that any of the reports has."""
     return list(dict.fromkeys(name for report in reports for name in report.scores))
 
 
-def label(name: str, protocol: "Protocol") -> str:
+def label(name: str, protocol: Protocol) -> str:
     """A score's name in prose. A stored report may hold one that this release does not know."""
     if name not in SCORES:
         return name.replace("_", " ")
@@ -61,12 +61,12 @@ def rounding(scores: Sequence[Score]) -> Callable[[float], str]:
     return lambda x: format(x, spec) if math.isfinite(x) else "undefined"
 
 
-def rows(report: "Report") -> list[Row]:
+def rows(report: Report) -> list[Row]:
     """The table of scores."""
     return [_row(report, name, score) for name, score in report.scores.items()]
 
 
-def _row(report: "Report", name: str, score: Score) -> Row:
+def _row(report: Report, name: str, score: Score) -> Row:
     number = rounding([score])
     points = {"value": score.value} | dict(zip(("low", "high"), score.interval or (), strict=False))
     baseline = "" if score.baseline is None else number(score.baseline)
@@ -91,7 +91,7 @@ def _row(report: "Report", name: str, score: Score) -> Row:
     )
 
 
-def class_table(report: "Report", limit: int | None = CLASSES_SHOWN) -> list[list[str]]:
+def class_table(report: Report, limit: int | None = CLASSES_SHOWN) -> list[list[str]]:
     """Headings, then a row for each class. Past ``limit``, only the worst are given."""
     classes = report.per_class
     names, heading = list(classes), "class"
@@ -110,12 +110,12 @@ def class_table(report: "Report", limit: int | None = CLASSES_SHOWN) -> list[lis
     return table
 
 
-def found(report: "Report") -> str:
+def found(report: Report) -> str:
     """The kinds of the findings, in prose."""
     return ", ".join(dict.fromkeys(f.kind.replace("_", " ") for f in report.findings))
 
 
-def summary(report: "Report") -> str:
+def summary(report: Report) -> str:
     """The diagnosis in a line."""
     if report.findings:
         return f"Found: {found(report)}."
@@ -128,7 +128,7 @@ def summary(report: "Report") -> str:
     return "No findings: at this sample size, no score clearly differs from that of real data."
 
 
-def _settings(p: "Protocol") -> list[str]:
+def _settings(p: Protocol) -> list[str]:
     return [
         *([f"preset {p.preset}"] if p.preset else []),
         *([f"k = {p.k}"] if p.k else []),
@@ -138,7 +138,7 @@ def _settings(p: "Protocol") -> list[str]:
     ]
 
 
-def protocol_lines(protocol: "Protocol") -> dict[str, str]:
+def protocol_lines(protocol: Protocol) -> dict[str, str]:
     """The protocol, a heading to a line."""
     stated = f" (said to be {protocol.stated_embedder})" if protocol.stated_embedder else ""
     embedder = protocol.embedder or f"not recorded{stated}"
@@ -160,7 +160,7 @@ def protocol_lines(protocol: "Protocol") -> dict[str, str]:
     return {heading: line for heading, line in lines.items() if line}
 
 
-def features(p: "Protocol") -> str:
+def features(p: Protocol) -> str:
     """What the scores were measured on, and how."""
     what = f"{p.embedder or f'{p.dimensions}-dimensional'} features"
     if p.stated_embedder and not p.embedder:
@@ -173,7 +173,7 @@ def features(p: "Protocol") -> str:
     return f"{what} ({'; '.join(how)})"
 
 
-def sentence(report: "Report") -> str:
+def sentence(report: Report) -> str:
     """The scores and the protocol as one sentence."""
     counts, table = report.protocol.counts, rows(report)
     real, generated = (
