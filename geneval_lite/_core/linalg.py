@@ -76,7 +76,9 @@ def unit_rows(x: Array, name: str) -> Array:
     return np.divide(x, lengths[:, None], out=np.empty_like(x))
 
 
-def map_projections[Result](function: Callable[..., Result], u: Array, *sets: Array) -> list[Result]:
+def map_projections[Result](
+    function: Callable[..., Result], u: Array, *sets: Array
+) -> list[Result]:
     """``function`` of the sets' projections, ``(directions, samples)``, for each block of ``u``."""
     centre = sets[0][:: len(sets[0]) // 64 + 1].mean(axis=0)  # so that float32 keeps its digits
     large = len(u) * sum(x.size for x in sets) > 2**27

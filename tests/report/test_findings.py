@@ -319,7 +319,9 @@ def test_evidence_has_the_rows_that_were_given_whatever_max_samples_leaves_out()
         assert np.array_equal(Image.open(io.BytesIO(pixels)).convert("L"), real[drawn.index])
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_five_real_points_raise_no_warning(seed):
-    rng = np.random.default_rng(seed)
-    assert ge.evaluate(rng.normal(size=(5, 4)), rng.normal(3, 1, (200, 4))).diagnosed
+def test_a_handful_of_real_points_raises_no_warning():
+    for rng in map(np.random.default_rng, range(80)):
+        n, d = rng.integers(4, 9), rng.integers(1, 6)
+        real = rng.normal(size=(n, d))
+        samples = rng.normal(rng.uniform(0, 2), rng.uniform(0.1, 2), (200, d))
+        assert ge.evaluate(real, samples, scores=["precision"]).diagnosed

@@ -105,9 +105,10 @@ def test_a_recount_that_settles_nothing_says_so(reference):
     assert any("can also hide kinds" in note for note in report.notes)
 
 
-def test_darkness_is_done_to_real_images_where_the_groups_follow_brightness():
+@pytest.mark.parametrize(("gain", "lift"), [(0.7, 0), (0.5, 64), (0.5, 127.5)])
+def test_dim_and_washed_out_samples_lose_nothing_where_groups_follow_brightness(gain, lift):
     rng = np.random.default_rng(0)
     clouds = ndimage.gaussian_filter(rng.normal(0, 150, (1200, 16, 16, 3)), (0, 1, 1, 0))
     images = (clouds + rng.normal(130, 30, (1200, 1, 1, 1))).clip(0, 255).astype(np.uint8)
     reference = ge.Reference(images[:600], embedder="pixels")
-    assert "missing_modes" not in diagnosis(reference, 0.7 * images[600:])
+    assert "missing_modes" not in diagnosis(reference, gain * images[600:] + lift)

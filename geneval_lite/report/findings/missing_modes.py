@@ -43,11 +43,11 @@ def _starved(tally: Tally, matched: Tally | None, narrow: bool) -> Array | None:
     """The groups that surely get next to nothing, if there are any."""
     served = tally.served
     due, got = tally.shares(served < SURPLUS)
-    usual = float(np.clip(got / due, THINNED, 1)) if due else 1.0
+    usual = float(np.clip(got / due, THINNED, 1))
     scarce = served < usual / SURPLUS
     due, got = tally.shares(scarce)
     # Where those groups are only scarce, the emptiest of them may be unlucky.
-    lowered = got / due if got > STARVED * usual * due else usual
+    lowered = got / due if got > STARVED * usual * due > 0 else usual
 
     def sure(groups: Array, level: float) -> bool:
         return tally.shares(groups)[0] >= LEAST_SHARE and tally.surely(groups, level)

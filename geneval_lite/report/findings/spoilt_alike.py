@@ -47,7 +47,8 @@ _gains = np.arange(9, 0, -1) / 10
 DAMAGES = {
     "blurrier": Damage("sharpness", np.geomspace(0.5, 8, 9), _blur),
     "darker": Damage("brightness", _gains, lambda x, gain: gain * x),
-    "lower in contrast": Damage("contrast", _gains, lambda x, g: g * x + (1 - g) * x.mean()),
+    "lower in contrast": Damage("contrast", _gains, lambda x, gain: gain * x),
+    "lifted": Damage("brightness", np.arange(4.0, 200, 8), np.add),  # what that step darkened
     "noisier": Damage("noise", np.geomspace(3.125, 100, 21), _noise),
 }
 
@@ -108,8 +109,9 @@ def _fitted(case: Case, looks: tuple[Looks, Looks], words: Collection[str]) -> d
     some = case.rng("patches").permutation(len(real.rows))[:TRIED]
     patches = [cut(image, real.side)[1] for image in case.real.images[real.rows[some]]]
     clean = measure(list(zip(patches, patches, strict=True)))
-    for word in (word for word in DAMAGES if word in words):
-        name, strengths, _ = DAMAGES[word]
+    for word, (name, strengths, _) in DAMAGES.items():
+        if not (word in words or (word == "lifted" and "lower in contrast" in steps)):
+            continue
         whole = real.measures[name][some].mean()  # a patch's colour is not its image's
         aim = generated.measures[name].mean() * (clean[name].mean() / whole if whole else 1)
         tried = [patches, *([_spoil(x, word, s) for x in patches] for s in strengths.tolist())]

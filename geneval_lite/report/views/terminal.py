@@ -32,7 +32,10 @@ def _aligned(table: Sequence[Sequence[str]], gap: str = "   ") -> list[str]:
     """The first column to the left, and the others to the right."""
     table = [[plain(cell) for cell in row] for row in table]
     first, *others = (max(map(len, column)) for column in zip(*table, strict=True))
-    return [gap.join([row[0].ljust(first), *map(str.rjust, row[1:], others)]) for row in table]
+    return [
+        gap.join([row[0].ljust(first), *map(str.rjust, row[1:], others, strict=True)])
+        for row in table
+    ]
 
 
 def _block(names: list[str], block: list[overview.Column]) -> list[str]:
