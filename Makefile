@@ -83,5 +83,5 @@ $(BIN)/pip:
 .venv/test.ok: TARGET := .[test]
 .venv/dev.ok: TARGET := .[test,dev]
 .venv/%.ok: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/python -m pip install --no-compile --constraint constraints.txt --editable '$(TARGET)'
+	$(BIN)/python -m pip install --constraint constraints.txt --editable '$(TARGET)'
 	touch $@

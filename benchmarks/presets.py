@@ -25,7 +25,7 @@ from geneval_lite.images.embedders.weights import from_hub
 
 
 def pytorch_fid_scores(real: str, generated: str, weights: Path) -> dict[str, float]:
-    state = torch.load(weights)
+    state = torch.load(weights, weights_only=False)  # the file that this script wrote
     with mock.patch("pytorch_fid.inception.load_state_dict_from_url", return_value=state):
         value = fid_score.calculate_fid_given_paths([real, generated], 4, "cpu", 2048, 0)
     return {"frechet_distance": value}
@@ -61,7 +61,7 @@ def clean_fid_scores(real: str, generated: str, weights: Path) -> dict[str, floa
     how = {"num_workers": 0, "device": "cpu", "verbose": False, "use_dataparallel": False}
     with (
         mock.patch("cleanfid.inception_torchscript.check_download_inception"),
-        mock.patch("torch.jit.load", return_value=clean_fid_network(weights)),
+        mock.patch("torch.jit.load", return_value=clean_fid_network(weights), create=True),
     ):
         return {
             "frechet_distance": clean_fid.compute_fid(real, generated, **how),

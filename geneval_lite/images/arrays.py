@@ -79,13 +79,23 @@ def _header(file: IO[bytes]) -> dict[str, Any]:
     return {"shape": shape, "dtype": dtype, "order": "F" if fortran_order else "C"}
 
 
+def load_torch(path: Path) -> Any:
+    """The tensors that ``torch.save`` wrote, in either of its formats."""
+    import torch
+
+    from .early_torch import load_early
+
+    if not zipfile.is_zipfile(path):
+        return load_early(path)
+    in_place = not any(member.compress_type for member in _listed(path))
+    return torch.load(path, map_location="cpu", weights_only=True, mmap=in_place)
+
+
 def _torch(path: Path) -> Mapping[str, Any]:
     import torch
 
-    listed = _listed(path) if zipfile.is_zipfile(path) else []
-    in_place = bool(listed) and not any(member.compress_type for member in listed)
     try:
-        stored = torch.load(path, map_location="cpu", weights_only=True, mmap=in_place)
+        stored = load_torch(path)
     except pickle.UnpicklingError as error:
         raise ValueError(
             "it is damaged, or needs pickle, which could run any code; save plain tensors"

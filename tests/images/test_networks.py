@@ -54,7 +54,7 @@ def assert_close(ours, theirs, share=1e-4):
 def test_inception_is_pytorch_fids_network(photos, write_folder, fid_weights, monkeypatch):
     from pytorch_fid import fid_score, inception
 
-    state = torch.load(fid_weights)
+    state = torch.load(fid_weights, weights_only=False)
     monkeypatch.setattr(inception, "load_state_dict_from_url", lambda *_, **__: state)
     folder = write_folder([*photos, photos[0][::-1], photos[1][::-1]])
     files = sorted(folder.iterdir())
@@ -83,7 +83,8 @@ def test_inception_is_also_torch_fidelitys_and_clean_fids_network(photos, fid_we
     assert_close(ours.spatial.reshape(17, 17, 7).transpose(2, 0, 1), spatial[0][0, :7], 1e-3)
 
     layers = torch.nn.Sequential(*list(net.children())[:-1])  # in place of clean-fid's download
-    monkeypatch.setattr(torch.jit, "load", lambda _: torch.nn.ModuleDict({"layers": layers}))
+    scripted = torch.nn.ModuleDict({"layers": layers})
+    monkeypatch.setattr(torch.jit, "load", lambda _: scripted, raising=False)  # gone in torch 2.16
     x = torch.tensor(build_resizer("clean")(photos[1])).permute(2, 0, 1)[None]
     ours = ge.embed(photos[1:], "inception-clean-fid", weights=fid_weights)
     assert_close(ours, InceptionV3W("", download=False)(x))

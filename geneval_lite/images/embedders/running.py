@@ -13,6 +13,7 @@ from torch import Tensor
 
 from ..._core.checks import Array
 from ..._core.precision import TURN
+from ..arrays import load_torch
 from .weights import sha256
 
 
@@ -51,11 +52,8 @@ def affine(weight: Tensor, bias: Tensor, device: torch.device) -> Callable[..., 
 
 def read_state(path: Path, expected_sha256: str | None) -> dict[str, Tensor]:
     """The tensors of a weights file. Nothing in the file is executed."""
-    if path.suffix == ".safetensors":
-        state = load_file(path)
-    else:
-        state = torch.load(path, map_location="cpu", weights_only=True)
-    state = {k: v.to(torch.float32, copy=True) if v.ndim else v for k, v in state.items()}
+    state = load_file(path) if path.suffix == ".safetensors" else load_torch(path)
+    state = {k: v.to(torch.float32, copy=True) if v.ndim else v.clone() for k, v in state.items()}
     if sha256(path) != expected_sha256:  # or its features would be cached under the old hash
         raise ValueError("it changed while it was in use")
     return state
