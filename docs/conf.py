@@ -32,14 +32,19 @@ napoleon_use_rtype = False
 html_theme = "furo"
 html_show_copyright = False
 html_copy_source = False
-# One file with MathJax and all its glyphs, so that maths needs no network.
+# MathJax with all its glyphs, so that maths needs no network.
 mathjax_path = "tex-mml-svg-mathjax-tex.js"
 mathjax4_config = {
     "output": {"linebreaks": {"inline": False}},  # tools/equations.py knows the clauses
     # Its speech engine would fetch more files. Screen readers get MathML.
     "options": {"menuOptions": {"settings": {"enrich": False, "assistiveMml": True}}},
+    "loader": {"source": {"a11y/assistive-mml": "[mathjax]/assistive-mml.js"}},
 }
-html_static_path = [f"../tools/node_modules/@mathjax/mathjax-tex-font/{mathjax_path}", "site.css"]
+html_static_path = [
+    f"../tools/node_modules/@mathjax/mathjax-tex-font/{mathjax_path}",
+    "../tools/node_modules/mathjax/a11y/assistive-mml.js",
+    "site.css",
+]
 html_css_files = ["site.css"]
 
 UNCHECKED = (
