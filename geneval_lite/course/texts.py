@@ -37,6 +37,6 @@ def canaries(seed: int) -> list[tuple[str, int, int]]:
     rng = np.random.default_rng(seed)
     planted = []
     for copies in np.repeat(CANARY_COPIES, 12).tolist():
-        name = "".join(rng.choice(list(letters)) for letters in ["bdfgklmnprstvz", "aeiou"] * 3)
+        name = "".join(str(rng.choice(list(each))) for each in ["bdfgklmnprstvz", "aeiou"] * 3)
         planted.append((f"The code of {name.title()} is ", int(rng.integers(1000)), copies))
     return planted

@@ -150,7 +150,8 @@ def clipped_density(balls: Counts, around_real: Array, k: int) -> float:
 
 def clipped_coverage(balls: Counts, k: int) -> float:
     """No ball counts more than 1. The result is the share of good samples that would score so."""
-    n, m, filled = len(balls.per_ball), len(balls.per_point), np.minimum(balls.per_ball, k).mean()
+    n, m = len(balls.per_ball), len(balls.per_point)
+    filled = float(np.minimum(balls.per_ball, k).mean())
     return bisect_left(range(m + 1), filled, key=lambda good: expected_filling(n, good, k)) / (
         m + 1
     )

@@ -156,7 +156,7 @@ def _score(image: Array, source: Array) -> float:
     error = np.mean(residual**2, dtype=np.float64)
     noise = math.sqrt(max(error - patches, 0)) * NORMAL_QUANTILES
     clipped = np.clip(np.arange(256)[:, None] + noise, 0, 255).mean(axis=1)[source.astype(int)]
-    patches = max(min(patches, between_neighbors(np.multiply, image - clipped).mean()), 0)
+    patches = np.clip(between_neighbors(np.multiply, image - clipped).mean(), 0, max(patches, 0))
     # Noise can hide a difference of about this size, which counts against the match.
     doubt = error / (2 * math.sqrt(residual.size))
     # Two plain images differ in their grain alone. A copy, even a soft one, keeps half of that.

@@ -101,7 +101,7 @@ def holes(case: Case, lost: Remoteness) -> tuple[float, Array]:
     share, mark = strays(lost.own, lost.other, LEVEL)
     beyond = lost.other > mark
     company = beyond[case.real_neighbors.index[:, :K]].mean(axis=1)
-    inside, outside = (company[rows].sum() / max(rows.sum(), 1) for rows in (beyond, ~beyond))
+    inside, outside = (company[rows].sum() / (rows.sum() or 1) for rows in (beyond, ~beyond))
     if share <= MOST_LOST and inside - outside >= TOGETHER:
         return share, beyond
     return 0.0, np.zeros_like(beyond)

@@ -94,5 +94,5 @@ def _again(labels: Array) -> Array:
 
 
 def _too_common(hits: Array, real_hits: Array) -> bool:
-    large = hits.mean() >= max(LEAST_SHARE, TIMES * real_hits.mean())
+    large = bool(hits.mean() >= max(LEAST_SHARE, TIMES * real_hits.mean()))
     return large and fisher_p_value(hits.sum(), len(hits), real_hits.sum(), len(real_hits)) < LEVEL

@@ -31,7 +31,7 @@ def wrong_class(case: Case) -> Finding | None:
     share = excess(rate, float(usual))
     if (
         share < LEAST_SHARE
-        or fisher_p_value(wrong.sum(), known.sum(), usual * count, count) > LEVEL
+        or fisher_p_value(wrong.sum(), int(known.sum()), usual * count, count) > LEVEL
     ):
         return None
     pairs = Counter(zip(asked[wrong].tolist(), seen[wrong].tolist(), strict=True))
