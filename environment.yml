@@ -8,8 +8,8 @@ channels:
   - nodefaults
 dependencies:
   - python=3.14
-  - pytorch-cpu>=2.9
-  - torchvision>=0.24
+  - pytorch-cpu>=2.10
+  - torchvision>=0.25
   - certifi
   - huggingface_hub
   - ipywidgets
