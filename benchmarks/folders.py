@@ -50,15 +50,16 @@ def folder_contestants(images: int) -> tuple[Contestant, Contestant]:
                 root / name / f"{i}.png"
             )
 
-    def run(module: str, *arguments: str) -> str:
+    def run(*arguments: str) -> str:
         places = {"TORCH_HOME": scratch.name, "GENEVAL_LITE_CACHE": tempfile.mkdtemp(dir=root)}
-        command = [sys.executable, "-m", module, *arguments, "--device", "cpu"]
+        command = [sys.executable, *arguments, "--device", "cpu"]
         options = {"cwd": root, "env": os.environ | places, "stderr": subprocess.DEVNULL}
         return subprocess.check_output(command, text=True, **options)  # type: ignore[call-overload]
 
     def ours() -> dict[str, float]:
         options = "--embedder", "inception", "--weights", str(weights), "--json"
-        (report,) = json.loads(run("geneval_lite", "score", "a", "b", *options))
+        (report,) = json.loads(run("-m", "geneval_lite", "score", "a", "b", *options))
         return {"fd": report["scores"]["frechet_distance"]["value"]}
 
-    return ours, lambda: {"fd": float(run("pytorch_fid", "a", "b").split()[-1])}
+    theirs = str(Path(__file__).with_name("pytorch_fid_today.py"))
+    return ours, lambda: {"fd": float(run(theirs, "a", "b").split()[-1])}

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import ot
+import scipy.linalg
 import torch
 from prdc import compute_prdc
 from pytorch_fid.fid_score import calculate_frechet_distance
@@ -29,6 +30,7 @@ from geneval_lite._core.checks import Array
 
 from .folders import folder_contestants
 from .peers_topology import gudhi_living_times, sorted_barcode_scores
+from .pytorch_fid_today import sqrtm_as_before
 from .timing import features, timed
 
 Values = dict[str, Any]
@@ -230,6 +232,7 @@ JOBS: dict[str, Callable[[], Job]] = {
     "rlt-narrow": partial(living_times, 1000, 64, 100),
     "rlt-normal": partial(living_times, 1200, 50, 100, normal=True),
     "rlt-many": partial(living_times, 2500, 24, 80, normal=True),
+    "rlt-few": partial(living_times, 1800, 36, 72, normal=True),
     "parzen": parzen,
     "barcode": barcode,
 }
@@ -259,6 +262,7 @@ def _cost(seconds: float, megabytes: float) -> str:
 def main(names: list[str]) -> None:
     if unknown := set(names) - JOBS.keys():
         sys.exit(f"no job {unknown.pop()}; choose from {', '.join(JOBS)}")
+    scipy.linalg.sqrtm = sqrtm_as_before
     x, y = features(4096, 2048, seed=1), features(4096, 2048, seed=2)
     limit = 2 * x.size * len(y) / timed(lambda: x @ y.T).seconds
     ge.evaluate(x[:600], y[:600])  # imports and compilation are not what is being timed

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-import scipy.linalg
 import torch
 import torch_fidelity
 from cleanfid import fid as clean_fid
@@ -22,6 +21,8 @@ from torch_fidelity.feature_extractor_inceptionv3 import FeatureExtractorIncepti
 
 import geneval_lite as ge
 from geneval_lite.images.embedders.weights import from_hub
+
+from .pytorch_fid_today import sqrtm_as_before
 
 
 def pytorch_fid_scores(real: str, generated: str, weights: Path) -> dict[str, float]:
@@ -87,7 +88,6 @@ def main(real: str, generated: str) -> None:
     state = {name: value for name, value in state.items() if "AuxLogits" not in name}
     for name in "fc.weight", "fc.bias":
         state[name] = torch.cat([state[name], state[name][:8]])  # 1008 classes
-    sqrtm = scipy.linalg.sqrtm  # the tools pass an argument that SciPy 1.18 no longer takes
     tools = {
         "pytorch-fid": pytorch_fid_scores,
         "torch-fidelity": torch_fidelity_scores,
@@ -96,7 +96,7 @@ def main(real: str, generated: str) -> None:
     print("| Preset | Score | Ours | Theirs | Relative error |\n|---|---|---|---|---|")
     with (
         tempfile.TemporaryDirectory() as folder,
-        mock.patch("scipy.linalg.sqrtm", lambda x, disp: (sqrtm(x), None)),
+        mock.patch("scipy.linalg.sqrtm", sqrtm_as_before),
     ):
         torch.save(state, weights := Path(folder, "inception.pth"))
         for preset, tool in tools.items():

@@ -13,10 +13,8 @@ def feature_cache(tmp_path_factory, monkeypatch):
 def pytorch_fid_distance(monkeypatch):
     """pytorch-fid's formula. It passes ``sqrtm`` an argument that SciPy 1.18 no longer takes."""
     from pytorch_fid import fid_score
-    from scipy.linalg import sqrtm
 
-    def as_before(matrix, disp=True):
-        return sqrtm(matrix) if disp else (sqrtm(matrix), None)
+    from benchmarks.pytorch_fid_today import sqrtm_as_before
 
-    monkeypatch.setattr(fid_score.linalg, "sqrtm", as_before)
+    monkeypatch.setattr(fid_score.linalg, "sqrtm", sqrtm_as_before)
     return fid_score.calculate_frechet_distance
