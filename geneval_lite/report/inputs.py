@@ -71,10 +71,8 @@ class Set:
 
     def samples(self, rows: Iterable[Any]) -> tuple[Sample, ...]:
         """Those rows as evidence, with pictures if there are images."""
-        names, given = (
-            self.features.names,
-            range(self.count or 0) if self.rows is None else self.rows,
-        )
+        names = self.features.names
+        given = range(self.count or 0) if self.rows is None else self.rows
         return tuple(
             Sample(self.role, int(given[i]), names[i] if names else None, self._thumbnail(i))
             for i in map(int, rows)

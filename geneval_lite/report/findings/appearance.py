@@ -115,5 +115,9 @@ def appearance(case: Case, looks: tuple[Looks, Looks], tally: Tally, distinct: A
 def _damage(real: Looks, values: dict[str, Array]) -> tuple[str, ...]:
     """Also what does not hold within the groups, which may be groups by that very measure."""
     leads = {name: outranks(values[name], real.measures[name])[0] - 0.5 for name in MEASURES}
-    gross = (MEASURES[name][lead > 0] for name, lead in leads.items() if abs(lead) >= GROSS)
+    gross = (
+        MEASURES[name].more if lead > 0 else MEASURES[name].less
+        for name, lead in leads.items()
+        if abs(lead) >= GROSS
+    )
     return tuple(word for word in gross if word in DAMAGES)
